@@ -16,6 +16,7 @@ type unit struct {
 	children   []*unit
 	aliases    []string
 	villages   []string // stems; they show where a town's land went
+	heirs      []*unit  // the units of the next edition that hold its land
 	now        []*unit  // the units of the newest edition that hold its land
 }
 
@@ -27,9 +28,10 @@ type edition struct {
 
 var (
 	municipalities = []string{"110000", "120000", "310000", "500000"}
-	placeholder    = regexp.MustCompile(`^(市辖区|县|市)$|直辖|行政区划|行政单位|虚拟`)
+	placeholder    = regexp.MustCompile(`^(县|市)$|市辖区|直辖|行政区划|行政单位|乡级单位|特殊(街道|乡镇)|虚拟`)
 	office         = regexp.MustCompile(`(街道|地区|镇|乡|区|园|场)(办事处|办|管理委员会|管委会|人民政府)$`)
 	bracketed      = regexp.MustCompile(`^(.*)（(.+(?:街道|镇))）$|^(.+)-(.+(?:街道|镇))$|^（(.+)）(.+)$`)
+	afterZone      = regexp.MustCompile(`^.+(?:开发区|新区|经开区|管理区|园区|示范区)(?:东区)?(..+(?:街道|镇|乡))$`)
 	remark         = regexp.MustCompile(`（[^（]*）$|\([^(]*\)$`)
 	committee      = regexp.MustCompile(`(社区|村|嘎查)*(居民委员会|村民委员会|居委会|村委会|委员会|委会|生活区)?$`)
 )
@@ -44,10 +46,11 @@ func newEdition(names map[string]string) *edition {
 		if code >= "710000" || u.level == division.City && slices.Contains(municipalities, province) || placeholder.MatchString(u.name) {
 			continue
 		}
-		for _, above := range []string{code[:6], code[:4] + "00", code[:2] + "0100", province} {
-			if above == code[:2]+"0100" && !slices.Contains(municipalities, province) {
-				continue
-			}
+		city := code[:4] + "00"
+		if slices.Contains(municipalities, province) {
+			city = code[:2] + "0100"
+		}
+		for _, above := range []string{code[:6], city, province} {
 			if u.parent = e.byCode[above]; u.parent != nil {
 				break
 			}
@@ -81,7 +84,11 @@ func (e *edition) addOutlying(regions outlying) {
 		e.add(top)
 		var city *unit
 		for _, area := range sortedKeys(regions[region.name]) {
-			if name := map[bool]string{true: area, false: region.name}[region.name == "台湾省"]; city == nil || city.name != name {
+			name := region.name
+			if name == "台湾省" {
+				name = area
+			}
+			if city == nil || city.name != name {
 				city = &unit{name: name, level: division.City, parent: top}
 				e.add(city)
 			}
@@ -91,6 +98,31 @@ func (e *edition) addOutlying(regions outlying) {
 			}
 		}
 	}
+}
+
+// stem is the name without its ending, which changes when a 镇 becomes a 街道 or a 县 a 区.
+func (u *unit) stem() string {
+	if short := division.ShortNames(u.name, u.level); short != nil {
+		return short[0]
+	}
+	return u.name
+}
+
+// within returns the unit or its nearest ancestor that is no finer than level.
+func (u *unit) within(level division.Level) *unit {
+	for u.level > level {
+		u = u.parent
+	}
+	return u
+}
+
+// descendants returns everything below the unit, nearer levels first.
+func (u *unit) descendants() []*unit {
+	all := slices.Clone(u.children)
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].children...)
+	}
+	return all
 }
 
 func levelOf(code string) division.Level {
@@ -108,9 +140,12 @@ func levelOf(code string) division.Level {
 // cleanName turns the name of an office into that of its area. Where the source joins
 // a zone and a town, 科技城（东渚街道）, the town is the name and the zone an alias.
 func cleanName(listed string) (name string, aliases []string) {
-	name = strings.ReplaceAll(listed, "街道办事处", "街道")
+	name = strings.NewReplacer("街道办事处", "街道", "管理委员会街道", "街道").Replace(listed)
 	if m := bracketed.FindStringSubmatch(name); m != nil {
 		name, aliases = m[2]+m[4]+m[6], []string{m[1] + m[3] + m[5]}
+	}
+	if m := afterZone.FindStringSubmatch(name); m != nil {
+		name, aliases = m[1], []string{name}
 	}
 	return office.ReplaceAllString(remark.ReplaceAllString(name, ""), "$1"), aliases
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,7 +36,26 @@ func generate(out, sources string) error {
 	}
 	current := editions[len(editions)-1]
 	current.addOutlying(regions)
-	return os.WriteFile(out, format(current.units), 0o644)
+	for _, u := range current.units {
+		u.now = []*unit{u}
+	}
+	known, err := current.readFormer()
+	if err != nil {
+		return err
+	}
+	for i := len(editions) - 2; i >= 0; i-- {
+		if err := trace(editions[i], editions[i+1], known); err != nil {
+			return err
+		}
+	}
+	zones, err := current.readZones()
+	if err != nil {
+		return err
+	}
+	if err := current.addAliases(zones); err != nil {
+		return err
+	}
+	return os.WriteFile(out, format(slices.Concat(current.units, zones, formerRows(editions, known))), 0o644)
 }
 
 // format writes the rows in the form that division.Builtin reads.
