@@ -4,8 +4,12 @@ package rows
 
 import "unsafe"
 
-// nullBit marks a NULL cell in Batch.ends, which limits a batch to 2 GiB.
-const nullBit = 1 << 31
+// The top bits of Batch.ends describe a cell, which limits a batch to 1 GiB.
+const (
+	nullBit    = 1 << 31
+	literalBit = 1 << 30
+	offsetMask = literalBit - 1
+)
 
 // Batch is a rectangle of cells, filled left to right and top to bottom.
 //
@@ -51,6 +55,17 @@ func (b *Batch) AppendNull() {
 	b.ends = append(b.ends, uint32(len(b.data))|nullBit)
 }
 
+// MarkLiteral says that the last cell added is not a string: in a format that
+// types each cell, such as JSON, it was the number 1 rather than the text "1".
+// On a NULL it says that the cell was left out rather than written as null.
+func (b *Batch) MarkLiteral() { b.ends[len(b.ends)-1] |= literalBit }
+
+// AppendCell adds a copy of another batch's cell, NULL or literal as it is there.
+func (b *Batch) AppendCell(from *Batch, row, column int) {
+	b.Append(from.Cell(row, column))
+	b.ends[len(b.ends)-1] |= from.ends[row*from.width+column+1] &^ offsetMask
+}
+
 // Cell returns a cell's text, which is empty for NULL. The string shares the
 // batch's memory: clone it to keep it past the next Reset.
 func (b *Batch) Cell(row, column int) string {
@@ -63,6 +78,11 @@ func (b *Batch) IsNull(row, column int) bool {
 	return b.ends[row*b.width+column+1]&nullBit != 0
 }
 
+// IsLiteral reports whether a cell was marked by MarkLiteral.
+func (b *Batch) IsLiteral(row, column int) bool {
+	return b.ends[row*b.width+column+1]&literalBit != 0
+}
+
 // Line returns a row's cells joined by tabs, with nothing quoted.
 func (b *Batch) Line(row int) []byte { return b.span(row*b.width, b.width) }
 
@@ -71,5 +91,5 @@ func (b *Batch) Line(row int) []byte { return b.span(row*b.width, b.width) }
 func (b *Batch) Bytes() []byte { return b.data }
 
 func (b *Batch) span(first, cells int) []byte {
-	return b.data[b.ends[first]&^nullBit : b.ends[first+cells]&^nullBit-1]
+	return b.data[b.ends[first]&offsetMask : b.ends[first+cells]&offsetMask-1]
 }

@@ -1,0 +1,209 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	windowBytes = 128 << 10
+	bom         = "\uFEFF"
+)
+
+// text is a window of whole, valid lines onto a stream.
+type text struct {
+	from     io.Reader
+	encoding string // set if invalid bytes have become U+FFFD
+	eager    bool   // the stream may pause, so hand on the rows at hand before waiting
+
+	buf        []byte
+	start, end int // buf[start:end] is the unread whole lines; an unfinished one follows
+	line       int // the number of the line at start
+	eol        byte
+	eof        bool
+}
+
+func newText(from io.Reader) *text {
+	return &text{from: from, buf: make([]byte, 0, windowBytes), line: 1, eol: '\n'}
+}
+
+// openText decompresses and decodes a file, and steps over its BOM.
+func openText(in *input, compressed bool, encoding string) (*text, error) {
+	t := newText(in)
+	t.eager = in.stream != nil
+	if compressed {
+		unzipped, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, fmt.Errorf("not a gzip file: %w", err)
+		}
+		t.from = unzipped
+	}
+	if err := t.read(len(bom)); err != nil {
+		return nil, err
+	}
+	if err := t.decode(encoding); err != nil {
+		return nil, err
+	}
+	for !t.eof && bytes.IndexByte(t.buf, '\n') < 0 && len(t.buf) < windowBytes {
+		if err := t.read(1); err != nil {
+			return nil, err
+		}
+	}
+	for bytes.HasPrefix(t.buf, []byte(bom)) {
+		t.buf = t.buf[len(bom):]
+	}
+	// Old Macs end lines with CR alone, though a quoted cell may still hold LF.
+	if first, _, _ := bytes.Cut(t.buf, []byte{'\n'}); endsLinesWithCR(bytes.TrimRight(first, "\r")) ||
+		len(first) == len(t.buf) && bytes.HasSuffix(first, []byte{'\r'}) {
+		t.eol = '\r'
+	}
+	return t, t.admit()
+}
+
+func endsLinesWithCR(text []byte) bool {
+	quoted := false
+	for _, c := range text {
+		if c == '\r' && !quoted {
+			return true
+		}
+		quoted = quoted != (c == '"')
+	}
+	return false
+}
+
+func (t *text) decode(name string) error {
+	if name == "" || strings.EqualFold(name, "utf-8-sig") {
+		name = "utf-8"
+	}
+	encoding, err := htmlindex.Get(name)
+	if err != nil {
+		return fmt.Errorf("unknown encoding %q: use a name such as gb18030, big5 or utf-16le", name)
+	}
+	// UTF-8 is left as it is, for speed. It has no byte as high as those of UTF-16's BOM.
+	if encoding == unicode.UTF8 && (len(t.buf) == 0 || t.buf[0] < 0xfe) {
+		return nil
+	}
+	if !strings.HasPrefix(strings.ToLower(name), "utf") && !bytes.HasPrefix(t.buf, []byte(bom)) {
+		t.encoding = name
+	}
+	rest := io.MultiReader(bytes.NewReader(slices.Clone(t.buf)), t.from)
+	t.from, t.buf, t.eof = transform.NewReader(rest, unicode.BOMOverride(encoding.NewDecoder())), t.buf[:0], false
+	return nil
+}
+
+// read adds at least n bytes to buf, unless the stream ends first.
+func (t *text) read(n int) error {
+	t.buf = slices.Grow(t.buf, n)
+	for goal := len(t.buf) + n; len(t.buf) < goal && !t.eof; {
+		got, err := t.from.Read(t.buf[len(t.buf):cap(t.buf)])
+		t.buf = t.buf[:len(t.buf)+got]
+		if t.eof = err == io.EOF; err != nil && !t.eof {
+			if errors.Is(err, io.ErrUnexpectedEOF) {
+				return fmt.Errorf("the data is cut short: %w", err)
+			}
+			return withoutPath(err)
+		}
+	}
+	return nil
+}
+
+// window returns the unread whole lines, each with its line end.
+func (t *text) window() []byte { return t.buf[t.start:t.end] }
+
+// extend adds lines to the window, which may move. It adds none only at the end.
+func (t *text) extend() error {
+	t.buf = t.buf[:copy(t.buf, t.buf[t.start:])]
+	t.start, t.end = 0, t.end-t.start
+	for before := t.end; t.end == before && !t.eof; {
+		if len(t.buf)-t.end > maxRowBytes {
+			return t.errorAt(t.end, errRowTooLong)
+		}
+		// A long row doubles the window, so that looking through it again stays linear.
+		want := 1
+		if len(t.buf) > windowBytes/2 {
+			want = min(len(t.buf), maxRowBytes/4)
+		}
+		if err := t.read(want); err != nil {
+			return err
+		}
+		if err := t.admit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// admit checks the lines that have become whole and adds them to the window.
+func (t *text) admit() error {
+	if t.eof && len(t.buf) > t.end && t.buf[len(t.buf)-1] != t.eol {
+		t.buf = append(t.buf, t.eol)
+	}
+	fresh := t.buf[t.end:]
+	if bytes.IndexByte(fresh, t.eol) > maxRowBytes {
+		return t.errorAt(t.end, errRowTooLong)
+	}
+	fresh = fresh[:bytes.LastIndexByte(fresh, t.eol)+1]
+	if t.encoding != "" {
+		if i := bytes.Index(fresh, []byte("\uFFFD")); i >= 0 {
+			return t.errorAt(t.end+i, fmt.Errorf("the text is not %s: name its real encoding, or none for UTF-8", t.encoding))
+		}
+	} else if !validUTF8(fresh) {
+		return t.errorAt(t.end+bytes.IndexByte(bytes.ToValidUTF8(bytes.ReplaceAll(fresh, []byte{0}, []byte{1}), []byte{0}), 0), errNotUTF8)
+	}
+	t.end += len(fresh)
+	return nil
+}
+
+var errNotUTF8 = errors.New("the text is not UTF-8: if it was saved on Chinese Windows, add --encoding gb18030 " +
+	"(in a job file, encoding: gb18030)")
+
+func validUTF8(p []byte) bool { return utf8.Valid(p) }
+
+func (t *text) errorAt(offset int, err error) error {
+	return fmt.Errorf("line %d: %w", t.line+bytes.Count(t.buf[t.start:offset], []byte{t.eol}), err)
+}
+
+// more reports whether the window has a line for c, reading on if need be.
+func (t *text) more(c *chunk) (bool, error) {
+	if c.full() {
+		return false, nil
+	}
+	if t.start < t.end {
+		return true, nil
+	}
+	if t.eager && len(c.lines) > 0 {
+		return false, nil
+	}
+	err := t.extend()
+	return err == nil && t.start < t.end, err
+}
+
+// peek returns the window's first line without its end, and its size with it.
+func (t *text) peek() (line []byte, size int) {
+	window := t.window()
+	end := bytes.IndexByte(window, t.eol)
+	return trimCR(window[:end]), end + 1
+}
+
+// skip moves the window's start past some whole lines.
+func (t *text) skip(size, lines int) {
+	t.start += size
+	t.line += lines
+}
+
+func trimCR(line []byte) []byte {
+	for len(line) > 0 && line[len(line)-1] == '\r' {
+		line = line[:len(line)-1]
+	}
+	return line
+}

@@ -1,0 +1,154 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/guiyi/guiyi/rows"
+)
+
+// sides is the input and the results, whose rows are written side by side.
+type sides [2]*rows.Batch
+
+func (s sides) len() int { return max(s[0].Len(), s[1].Len()) }
+
+// encoder is the part of a Writer that runs on many threads.
+type encoder interface {
+	encode(dst []byte, s sides) ([]byte, error)
+}
+
+// sink is the part of a Writer that runs in order.
+type sink interface {
+	io.Writer
+	commit() error
+	abort()
+}
+
+// writer adds what all formats share: cancellation, and that nothing is
+// committed after any failure.
+type writer struct {
+	ctx     context.Context
+	name    string
+	encoder encoder
+	sink    sink
+	failure atomic.Pointer[error]
+	ended   bool
+}
+
+func createWriter(ctx context.Context, spec Spec, columns []Column, options CreateOptions) (*writer, error) {
+	if len(columns) == 0 {
+		return nil, errors.New("a table needs a column")
+	}
+	create := createFile
+	e, s, err := create(ctx, spec, slices.Clone(columns), options)
+	return &writer{ctx: ctx, name: spec.describe("standard output"), encoder: e, sink: s}, err
+}
+
+func (w *writer) Encode(dst []byte, input, results *rows.Batch) []byte {
+	s := sides{input, results}
+	for i := range s {
+		if s[i] == nil {
+			s[i] = &noColumns
+		}
+	}
+	encoded, err := w.encoder.encode(dst, s)
+	if w.fail(err) != nil {
+		return dst
+	}
+	return encoded
+}
+
+var noColumns rows.Batch
+
+// fail records err, if it is the first error, and returns the first.
+func (w *writer) fail(err error) error {
+	if err != nil {
+		named := fmt.Errorf("%s: %w", w.name, withoutPath(err))
+		w.failure.CompareAndSwap(nil, &named)
+	}
+	if first := w.failure.Load(); first != nil {
+		return *first
+	}
+	return nil
+}
+
+func (w *writer) Write(encoded []byte) error {
+	if err := w.fail(w.ctx.Err()); err != nil {
+		return err
+	}
+	_, err := w.sink.Write(encoded)
+	return w.fail(err)
+}
+
+func (w *writer) Commit() error {
+	defer w.Abort()
+	if err := w.fail(w.ctx.Err()); err != nil || w.ended {
+		return err
+	}
+	err := w.fail(w.sink.commit())
+	w.ended = err == nil
+	return err
+}
+
+func (w *writer) Abort() {
+	if !w.ended {
+		w.ended = true
+		_ = w.fail(errors.New("the output was abandoned"))
+		w.sink.abort()
+	}
+}
+
+// layered is a sink whose bytes pass through a compressor or container.
+type layered struct {
+	io.WriteCloser
+	under sink
+}
+
+func (l layered) commit() error {
+	if err := l.Close(); err != nil {
+		return err
+	}
+	return l.under.commit()
+}
+
+func (l layered) abort() { l.under.abort() }
+
+func createFile(ctx context.Context, spec Spec, columns []Column, options CreateOptions) (encoder, sink, error) {
+	path, _, err := spec.filePath()
+	if err != nil {
+		return nil, nil, err
+	}
+	l, err := layoutOf(path, spec.Format)
+	if err != nil {
+		return nil, nil, err
+	}
+	if spec.isStandard() {
+		path = "-"
+	}
+	if err := refuseInputFile(path, options.Inputs); err != nil {
+		return nil, nil, err
+	}
+	out, err := createOutput(ctx, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if l.gzip {
+		zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed)
+		out = layered{zipped, out}
+	}
+	e := delimitedEncoder{'\t'}
+	if l.format == formatCSV {
+		e.separator = ','
+	}
+	if err := e.writeHeader(out, columns, l.format == formatCSV && path != "-"); err != nil {
+		out.abort()
+		return nil, nil, err
+	}
+	return e, out, nil
+}
