@@ -21,7 +21,7 @@ var suffixes = [...][]suffix{
 		{"区", nil}, {"县", nil}, {"市", nil}, {"旗", nil},
 	},
 	Town: {
-		{"街道办事处", nil}, {"街道", nil}, {"镇", nil}, {"民族乡", []string{"乡"}}, {"乡", nil},
+		{"街道办事处", nil}, {"镇街道", []string{"镇", "街道"}}, {"街道", nil}, {"镇", nil}, {"民族乡", []string{"乡"}}, {"乡", nil},
 		{"民族苏木", []string{"苏木"}}, {"苏木", nil}, {"办事处", nil}, {"地区", nil},
 	},
 	Community: {

@@ -26,7 +26,7 @@ var zoneKinds = []struct {
 	{regexp.MustCompile(`城乡一体化示范区$`), []string{"城乡一体化示范区", "示范区"}},
 }
 
-var zoneEnding = regexp.MustCompile(`..(开发区|高新区|经开区|园区?|管理区|示范区|实验区|名胜区|聚集区|食品区|新区|新城)$`)
+var zoneEnding = regexp.MustCompile(`..(开发区|高新区|经开区|园区?|管理区|示范区|实验区|名胜区|聚集区|食品区|保税区|新区|新城)$`)
 
 func isZone(name string) bool { return zoneEnding.MatchString(name) }
 

@@ -28,11 +28,12 @@ type edition struct {
 
 var (
 	municipalities = []string{"110000", "120000", "310000", "500000"}
-	placeholder    = regexp.MustCompile(`^(县|市)$|市辖区|直辖|行政区划|行政单位|乡级单位|特殊(街道|乡镇)|虚拟`)
+	placeholder    = regexp.MustCompile(`^(县|市)$|市辖区|直辖|行政区划|行政单位|乡级单位|特殊(街道|乡镇)|直属乡镇|虚拟|虚镇`)
 	office         = regexp.MustCompile(`(街道|地区|镇|乡|区|园|场)(办事处|办|管理委员会|管委会|人民政府)$`)
 	bracketed      = regexp.MustCompile(`^(.*)（(.+(?:街道|镇))）$|^(.+)-(.+(?:街道|镇))$|^（(.+)）(.+)$`)
 	afterZone      = regexp.MustCompile(`^.+(?:开发区|新区|经开区|管理区|园区|示范区)(?:东区)?(..+(?:街道|镇|乡))$`)
 	remark         = regexp.MustCompile(`（[^（]*）$|\([^(]*\)$`)
+	doubledEnding  = strings.NewReplacer("街道办事处", "街道", "办事处街道", "街道", "管理委员会街道", "街道", "社区公共服务站街道", "街道", "苏木乡", "苏木")
 	committee      = regexp.MustCompile(`(社区|村|嘎查)*(居民委员会|村民委员会|居委会|村委会|委员会|委会|生活区)?$`)
 )
 
@@ -55,8 +56,13 @@ func newEdition(names map[string]string) *edition {
 				break
 			}
 		}
-		if u.level == division.County && u.name == u.parent.name {
-			continue // 嘉峪关市, listed as its own county
+		if u.parent != nil {
+			if u.name == u.parent.name {
+				continue // 嘉峪关市 is listed as its own county, and 金门县 as its own town
+			}
+			if own, ok := strings.CutPrefix(u.name, u.parent.name); ok && ordinaryTown.MatchString(own) && division.ShortNames(own, u.level) != nil {
+				u.name = own
+			}
 		}
 		e.add(u)
 		if slices.Contains(municipalities, code) {
@@ -140,7 +146,7 @@ func levelOf(code string) division.Level {
 // cleanName turns the name of an office into that of its area. Where the source joins
 // a zone and a town, 科技城（东渚街道）, the town is the name and the zone an alias.
 func cleanName(listed string) (name string, aliases []string) {
-	name = strings.NewReplacer("街道办事处", "街道", "管理委员会街道", "街道").Replace(listed)
+	name = doubledEnding.Replace(listed)
 	if m := bracketed.FindStringSubmatch(name); m != nil {
 		name, aliases = m[2]+m[4]+m[6], []string{m[1] + m[3] + m[5]}
 	}

@@ -142,18 +142,26 @@ func (s *succession) followVillages() {
 		var votes []*unit
 		for _, village := range town.villages {
 			found := gained[key{city, village}]
-			if near := slices.DeleteFunc(slices.Clone(found), func(t *unit) bool { return t.parent != county }); len(near) > 0 {
+			if near := inCounty(found, county); len(near) > 0 {
 				found = near
 			}
 			if len(found) == 1 {
 				votes = append(votes, found[0])
 			}
 		}
+		// Village names repeat, so a town crosses a county line only if most of it does.
+		if near := inCounty(votes, county); 2*len(near) >= len(votes) {
+			votes = near
+		}
 		// With most villages unaccounted for, the few that match may be namesakes.
-		if 2*len(votes) >= len(town.villages) {
+		if 2*len(votes) >= len(town.villages) && (len(votes) > 1 || len(inCounty(votes, county)) > 0) {
 			town.heirs = mainShares(votes)
 		}
 	}
+}
+
+func inCounty(towns []*unit, county *unit) []*unit {
+	return slices.DeleteFunc(slices.Clone(towns), func(town *unit) bool { return town.parent != county })
 }
 
 // inferHeirs finds the heirs of a unit whose name has gone.
@@ -200,7 +208,7 @@ func union(set []*unit, more ...*unit) []*unit {
 var ordinaryTown = regexp.MustCompile(`(街道|镇|乡|苏木)$`)
 
 // formerRows returns a row for each name that no longer stands under its parent.
-func formerRows(editions []*edition, known []*unit) []*unit {
+func formerRows(editions []*edition, zones, known []*unit) []*unit {
 	taken := map[key]bool{}
 	claim := func(u *unit) bool {
 		k := key{u.parent, u.name}
@@ -211,7 +219,7 @@ func formerRows(editions []*edition, known []*unit) []*unit {
 		taken[k] = true
 		return free
 	}
-	for _, u := range editions[len(editions)-1].units {
+	for _, u := range slices.Concat(editions[len(editions)-1].units, zones) {
 		claim(u)
 	}
 	var rows []*unit

@@ -55,7 +55,7 @@ func generate(out, sources string) error {
 	if err := current.addAliases(zones); err != nil {
 		return err
 	}
-	return os.WriteFile(out, format(slices.Concat(current.units, zones, formerRows(editions, known))), 0o644)
+	return os.WriteFile(out, format(slices.Concat(current.units, zones, formerRows(editions, zones, known))), 0o644)
 }
 
 // format writes the rows in the form that division.Builtin reads.
