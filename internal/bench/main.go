@@ -1,0 +1,80 @@
+// Bench builds guiyi, times it as users run it, from a TSV file to a TSV file, and prints
+// the figures as a Markdown table. It invents its own inputs, so anyone can repeat it.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+type options struct {
+	rows, largeRows, queries, runs int
+	seed                           uint64
+	data, binary, keep             string
+}
+
+func main() {
+	log.SetFlags(0)
+	var o options
+	flag.IntVar(&o.rows, "rows", 1_000_000, "rows in the invented library of estates")
+	flag.IntVar(&o.largeRows, "large-rows", 0, "also measure a library of this many rows, such as 10000000")
+	flag.IntVar(&o.queries, "queries", 1_000_000, "addresses in each timed input")
+	flag.IntVar(&o.runs, "runs", 3, "times to take each measurement; the fastest counts")
+	flag.Uint64Var(&o.seed, "seed", 1, "seed of the invented data")
+	flag.StringVar(&o.data, "data", "", "also measure the real sets in this `folder`: NAME/library.tsv.gz with NAME/queries.tsv.gz, and free_text.tsv.gz")
+	flag.StringVar(&o.binary, "guiyi", "", "the `binary` to measure (default: build it)")
+	flag.StringVar(&o.keep, "keep", "", "leave the inputs and outputs in this `folder` (default: a temporary one)")
+	yardstick := flag.String(yardstickFlag, "", "only print how many addresses of this TSV `file` gse segments a second")
+	flag.Parse()
+
+	var err error
+	if *yardstick != "" {
+		err = printSegmentRate(*yardstick)
+	} else {
+		err = run(o)
+	}
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(o options) (err error) {
+	if o.rows < 1 || o.queries < 1 || o.runs < 1 {
+		return errors.New("-rows, -queries and -runs must be at least 1")
+	}
+	dir := o.keep
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "guiyi-bench"); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	}
+	if o.binary == "" {
+		o.binary = filepath.Join(dir, "guiyi")
+		build := exec.Command("go", "build", "-o", o.binary, "github.com/guiyi/guiyi/cmd/guiyi")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("building guiyi: %w\n%s", err, out)
+		}
+	}
+	sets, err := realSets(o.data)
+	if err != nil {
+		return err
+	}
+	var results []result
+	for i, s := range append(inventedSets(o), sets...) {
+		log.Printf("measuring %s", s.name)
+		r, err := measure(s, filepath.Join(dir, fmt.Sprintf("set%d", i+1)), o)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		results = append(results, r)
+	}
+	fmt.Print(report(results, o))
+	return nil
+}
