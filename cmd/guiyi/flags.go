@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/guiyi/guiyi/internal/runner"
+)
+
+// libraryFlags name the tables that an index is made from.
+type libraryFlags struct {
+	Library         string            `short:"l" placeholder:"TABLE" help:"The standard addresses: a table, or a snapshot from \"guiyi index\"."`
+	LibraryColumns  map[string]string `mapsep:"," placeholder:"THEIRS=OURS,..." help:"Map the library's headers to id, address, aliases and province ... room."`
+	LibraryWhere    string            `placeholder:"CONDITION" help:"Use only the library rows that meet this condition."`
+	LibraryFormat   string            `placeholder:"FORMAT" help:"The library's format, where its name does not say."`
+	LibraryEncoding string            `placeholder:"NAME" help:"The text encoding of the library, aliases and divisions."`
+	Aliases         string            `placeholder:"TABLE" help:"Other names for library rows, in the columns alias and id."`
+	Divisions       string            `placeholder:"TABLE" help:"More divisions or names for them, in the columns code, name, parent and aliases."`
+	Words           string            `placeholder:"FILE" help:"More suffixes and noise words, in lines such as \"noise: 整套 电联\"."`
+	Problems        string            `placeholder:"TABLE" help:"Write every duplicate, unusable row and orphaned alias here."`
+}
+
+func (f *libraryFlags) library() runner.Library {
+	text := func(location string) runner.Table {
+		if location == "" {
+			return runner.Table{}
+		}
+		return runner.Table{Location: location, Encoding: f.LibraryEncoding}
+	}
+	return runner.Library{
+		Places: runner.Table{
+			Location: f.Library, Rename: f.LibraryColumns, Where: f.LibraryWhere,
+			Format: f.LibraryFormat, Encoding: f.LibraryEncoding,
+		},
+		Aliases:   text(f.Aliases),
+		Divisions: text(f.Divisions),
+		Words:     f.Words,
+		Problems:  runner.Table{Location: f.Problems},
+	}
+}
+
+// soleLibraryFlags are for commands that read no other table, so that the
+// library is what --encoding means.
+type soleLibraryFlags struct {
+	libraryFlags
+	Encoding string `placeholder:"NAME" help:"The same as --library-encoding."`
+}
+
+func (f soleLibraryFlags) library() runner.Library {
+	f.LibraryEncoding = cmp.Or(f.LibraryEncoding, f.Encoding)
+	return f.libraryFlags.library()
+}
+
+// matchingFlags are also keys of a job file's address section.
+type matchingFlags struct {
+	Region   string   `placeholder:"NAME" help:"Where addresses lie that do not say, such as 南京市."`
+	MinScore float64  `default:"${min_score}" help:"The lowest score that links, from 0 to 1."`
+	Carry    []string `placeholder:"COLUMN" help:"More library columns for the output, such as lon,lat."`
+	Prefix   string   `placeholder:"TEXT" help:"Put this before the name of each result column."`
+}
+
+func (f *matchingFlags) address(library runner.Library) runner.Address {
+	return runner.Address{Library: library, Region: f.Region, MinScore: &f.MinScore, Carry: f.Carry, Prefix: f.Prefix}
+}
+
+// inputFlags name a table of addresses, and say how to read it.
+type inputFlags struct {
+	Input        string   `arg:"" optional:"" default:"-" help:"The table of addresses (default: standard input)."`
+	Column       []string `short:"c" placeholder:"NAME" help:"The column to link, or several to join (default: address, 地址 or the only one)."`
+	Columns      []string `placeholder:"NAME" help:"Name the columns of an input that has no header."`
+	Where        string   `placeholder:"CONDITION" help:"Read only the rows that meet this: SQL for Postgres, or like 'city == \"南京\"' for a file."`
+	Encoding     string   `placeholder:"NAME" help:"The input's text encoding, such as gb18030 (default: UTF-8)."`
+	Format       string   `placeholder:"FORMAT" help:"The format of standard input and output (default: tsv)."`
+	InputFormat  string   `placeholder:"FORMAT" help:"The input's format: csv, tsv, txt, jsonl, hive, parquet or xlsx."`
+	OutputFormat string   `placeholder:"FORMAT" help:"The output's format."`
+	Overwrite    bool     `help:"Allow replacing a Postgres table that guiyi did not make."`
+}
+
+// job returns the job that links the input to an output, which may be empty.
+func (f *inputFlags) job(a runner.Address, output string) (*runner.Job, error) {
+	if f.Input == "-" && isTerminal(os.Stdin) {
+		return nil, runner.UsageError{Err: errors.New("no input: name a table, or pipe one in. For a single address, use guiyi explain")}
+	}
+	a.Columns = f.Column
+	job := &runner.Job{
+		Input:     runner.Table{Location: f.Input, Format: f.InputFormat, Encoding: f.Encoding, Where: f.Where, Names: f.Columns},
+		Output:    runner.Table{Location: output, Format: f.OutputFormat},
+		Overwrite: f.Overwrite,
+		Addresses: []runner.Address{a},
+	}
+	return job, applyFormat(f.Format, &job.Input, &job.Output)
+}
+
+// applyFormat gives --format to the standard streams or, where neither is in
+// use, to the files and folders that have no extension.
+func applyFormat(format string, tables ...*runner.Table) error {
+	takes := func(t *runner.Table) bool { return t.Location == "-" }
+	if !slices.ContainsFunc(tables, takes) {
+		takes = func(t *runner.Table) bool {
+			return t.IsPath() && (filepath.Ext(t.Location) == "" || strings.Contains(t.Location, "."+format))
+		}
+	}
+	if format != "" && !slices.ContainsFunc(tables, takes) {
+		return runner.UsageError{Err: errors.New("--format is for standard input and output: for a file, use --input-format or --output-format")}
+	}
+	for _, t := range tables {
+		if takes(t) {
+			t.Format = cmp.Or(t.Format, format)
+		}
+	}
+	return nil
+}
+
+// refuseEmptyTables catches --library "$UNSET", which would otherwise link
+// every row against no library.
+func refuseEmptyTables(command *kong.Context) error {
+	for _, step := range command.Path {
+		if flag := step.Flag; flag != nil && flag.PlaceHolder == "TABLE" && flag.Target.IsZero() {
+			return fmt.Errorf("--%s is empty: name a table", flag.Name)
+		}
+	}
+	return nil
+}

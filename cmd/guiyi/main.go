@@ -1,0 +1,126 @@
+// Command guiyi links hand-typed Chinese addresses to a standard library.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"time"
+	_ "time/tzdata" // a schedule's CRON_TZ must work on hosts with no zone files
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/runner"
+)
+
+const (
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+type cli struct {
+	Link    linkCommand    `cmd:"" help:"Link a table of addresses, and add the result columns."`
+	Index   indexCommand   `cmd:"" help:"Compile a library into a snapshot that opens at once."`
+	Explain explainCommand `cmd:"" help:"Show how one address is read and linked."`
+	Eval    evalCommand    `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
+	Run     runCommand     `cmd:"" help:"Run a job file."`
+
+	Threads uint             `placeholder:"N" help:"Use at most this many cores (default: all)."`
+	Quiet   bool             `short:"q" help:"Show no progress and no summary."`
+	Version kong.VersionFlag `env:"-" help:"Show the version."`
+}
+
+const description = `Link hand-typed Chinese addresses to a standard library.
+
+    guiyi link --library st_address.csv orders.csv -o linked.csv
+
+A table is a file (csv, tsv, txt, jsonl, parquet, xlsx; text also gzipped), a folder or glob of them, book.xlsx#Sheet, postgres://user@host/db#schema.table, or - for standard input or output.`
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	var flags cli
+	parser := kong.Must(&flags,
+		kong.Name("guiyi"),
+		kong.Description(description),
+		kong.DefaultEnvars("GUIYI"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
+		kong.ExplicitGroups([]kong.Group{
+			{Key: "input", Title: "Input and output:"},
+			{Key: "library", Title: "Library:"},
+			{Key: "matching", Title: "Matching:"},
+		}),
+		kong.Vars{"version": version(), "min_score": fmt.Sprint(address.DefaultMinScore)},
+	)
+	command, err := parser.Parse(os.Args[1:])
+	if err == nil {
+		err = refuseEmptyTables(command)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"guiyi --help\" or \"guiyi COMMAND --help\" for the usage.\n", err)
+		return exitWrongCall
+	}
+	if flags.Threads > 0 {
+		// This holds the collector and the index builder to the limit too.
+		runtime.GOMAXPROCS(int(min(flags.Threads, uint(runtime.NumCPU()))))
+	}
+
+	ctx := interruptible()
+	r := &runner.Runner{Log: os.Stderr, Progress: !flags.Quiet && isTerminal(os.Stderr)}
+	command.BindTo(ctx, (*context.Context)(nil))
+	err = errors.Join(command.Run(r, &flags), r.Close())
+	switch _, isUsage := errors.AsType[runner.UsageError](err); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return reportInterruption()
+	case isUsage:
+		fmt.Fprintln(os.Stderr, "guiyi:", err)
+		return exitWrongCall
+	default:
+		fmt.Fprintln(os.Stderr, "guiyi:", err)
+		return exitFailure
+	}
+}
+
+// cleanUpTime is how long an interrupted command has to remove what it began.
+const cleanUpTime = 2 * time.Second
+
+// interruptible returns a context that Ctrl-C or SIGTERM cancels. A command
+// that cannot notice, because it is waiting on a pipe, say, is ended anyway.
+func interruptible() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal kills at once
+		time.Sleep(cleanUpTime)
+		os.Exit(reportInterruption())
+	})
+	return ctx
+}
+
+func reportInterruption() int {
+	fmt.Fprintln(os.Stderr, "guiyi: interrupted")
+	return exitFailure
+}
+
+func (c *cli) report(summary fmt.Stringer) {
+	if !c.Quiet {
+		fmt.Fprint(os.Stderr, summary)
+	}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return "guiyi " + info.Main.Version
+	}
+	return "guiyi"
+}

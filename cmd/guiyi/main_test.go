@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/guiyi/guiyi/internal/testengine"
+)
+
+func TestMain(m *testing.M) {
+	// The race detector would otherwise wait a second at each exit.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
+		panic(err)
+	}
+	testscript.Main(m, map[string]func(){"guiyi": main})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/scripts", nil))
+}
+
+func TestPostgresScripts(t *testing.T) {
+	testengine.Postgres(t) // skips here, if it must, rather than inside a script
+	testscript.Run(t, scriptParams("testdata/postgres", func(env *testscript.Env) {
+		env.Setenv("DB", testengine.Postgres(t))
+	}))
+}
+
+// scriptParams starts each script with testdata/tables, and the examples in examples/.
+func scriptParams(folder string, setup func(*testscript.Env)) testscript.Params {
+	return testscript.Params{
+		Dir:                 folder,
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			if setup != nil {
+				setup(env)
+			}
+			return errors.Join(
+				os.CopyFS(env.WorkDir, os.DirFS("testdata/tables")),
+				os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS("../../examples")),
+			)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "pick": pick, "sql": sql, "gb18030": gb18030, "damage": damage,
+		},
+	}
+}
+
+// exits CODE ARGS... runs guiyi, and checks its exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec("guiyi", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// pick FILE COLUMN... prints those columns of a CSV or TSV file's rows, joined by commas.
+func pick(ts *testscript.TestScript, _ bool, args []string) {
+	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(ts.ReadFile(args[0]), "\ufeff")))
+	if filepath.Ext(args[0]) != ".csv" {
+		reader.Comma = '\t'
+	}
+	records, err := reader.ReadAll()
+	ts.Check(err)
+	output := ts.Stdout()
+	for _, record := range records[1:] {
+		var cells []string
+		for _, name := range args[1:] {
+			column := slices.Index(records[0], name)
+			if column < 0 {
+				ts.Fatalf("no column %q among %q", name, records[0])
+			}
+			cells = append(cells, record[column])
+		}
+		fmt.Fprintln(output, strings.Join(cells, ","))
+	}
+}
+
+// sql FILE|STATEMENT runs SQL on $DB, and prints the rows joined by commas.
+func sql(ts *testscript.TestScript, _ bool, args []string) {
+	statements := args[0]
+	if filepath.Ext(statements) == ".sql" {
+		statements = ts.ReadFile(statements)
+	}
+	ctx := context.Background()
+	conn, err := pgconn.Connect(ctx, ts.Getenv("DB"))
+	ts.Check(err)
+	defer conn.Close(ctx)
+	results, err := conn.Exec(ctx, statements).ReadAll()
+	ts.Check(err)
+	output := ts.Stdout()
+	for _, row := range results[len(results)-1].Rows {
+		var cells []string
+		for _, cell := range row {
+			if cell == nil {
+				cell = []byte("NULL")
+			}
+			cells = append(cells, string(cell))
+		}
+		fmt.Fprintln(output, strings.Join(cells, ","))
+	}
+}
+
+// gb18030 FILE saves a file again as Chinese Windows would.
+func gb18030(ts *testscript.TestScript, _ bool, args []string) {
+	text, err := simplifiedchinese.GB18030.NewEncoder().String(ts.ReadFile(args[0]))
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
+}
+
+// damage flip|cut FILE changes a bit in the middle of a file, or cuts it there.
+func damage(ts *testscript.TestScript, _ bool, args []string) {
+	data := []byte(ts.ReadFile(args[1]))
+	if args[0] == "cut" {
+		data = data[:len(data)/2]
+	} else {
+		data[len(data)/2] ^= 1
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), data, 0o600))
+}

@@ -1,0 +1,232 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"text/tabwriter"
+
+	"github.com/guiyi/guiyi/internal/table"
+	"github.com/guiyi/guiyi/linker"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// verdict is how a link compares with its label.
+type verdict int
+
+const (
+	right  verdict = iota // linked to a row of the truth, or to none where the truth is empty
+	wrong                 // linked to another row
+	missed                // not linked, though the truth names a row
+)
+
+var verdictNames = [...]string{"right", "wrong", "missed"}
+
+func judge(id, truth string) verdict {
+	hasTruth := false
+	for candidate := range strings.SplitSeq(truth, "|") {
+		if candidate = strings.TrimSpace(candidate); candidate == "" {
+			continue
+		}
+		if candidate == id {
+			return right
+		}
+		hasTruth = true
+	}
+	switch {
+	case id != "":
+		return wrong
+	case hasTruth:
+		return missed
+	default:
+		return right
+	}
+}
+
+// tally counts rows by verdict.
+type tally [len(verdictNames)]int64
+
+func (t tally) total() int64 { return t[right] + t[wrong] + t[missed] }
+
+// evaluation compares links with labels.
+type evaluation struct {
+	minScores []float64 // ascending from 0
+	chosen    int       // the position of the job's own in minScores
+	byMin     []tally
+	// byBand counts the links made at a minimum score of 0, by tenths of score.
+	byBand [10]tally
+	// unsure counts the wrong links at the job's own minimum score that say,
+	// by their status, that they stop short of the text.
+	unsure int64
+}
+
+// trial is the linker for one minimum score. A low score can make a link fall
+// back to a wider place, so each minimum is tried rather than inferred.
+type trial struct {
+	linker            *linker.Linker
+	id, status, score int // positions among the results
+}
+
+// Eval links the job's one address at several minimum scores, and compares each
+// std_id with the truth column. If the job has an output, it receives the rows
+// as Run would write them, and a verdict for each. It returns a report for a
+// person to read.
+func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string, error) {
+	if len(job.Addresses) != 1 || !job.Addresses[0].Places.given() {
+		return "", usagef("eval needs a library to link to: give one with --library")
+	}
+	if job.Output.Location == standardStream {
+		return "", usagef("eval prints its report on standard output: name a file or table for the verdicts")
+	}
+	t, err := r.prepare(ctx, job, job.Addresses, truthColumn)
+	if err != nil {
+		return "", err
+	}
+	defer t.input.Close()
+	names := columnNames(t.input.Columns())
+	truth, err := rows.FindColumn(names, truthColumn)
+	if err != nil {
+		return "", usagef("%s: truth: %w", job.Input, err)
+	}
+	e := newEvaluation(job.Addresses[0].minScore())
+	trials, err := e.trials(t.addresses[0], names)
+	if err != nil {
+		return "", err
+	}
+	output, err := createVerdicts(ctx, job, t)
+	if err != nil {
+		return "", err
+	}
+	defer output.Abort()
+
+	var counting sync.Mutex
+	err = r.pump(ctx, t.input, output.Write, func() step {
+		var results, judged rows.Batch
+		return func(dst []byte, input *rows.Batch) []byte {
+			for i, trial := range trials {
+				trial.linker.Link(input, &results)
+				counting.Lock()
+				e.count(i, trial, input, truth, &results)
+				counting.Unlock()
+				if i == e.chosen {
+					appendVerdicts(&judged, trial, input, truth, &results)
+				}
+			}
+			return output.Encode(dst, input, &judged)
+		}
+	})
+	if err != nil {
+		return "", err
+	}
+	return e.String(), output.Commit()
+}
+
+func newEvaluation(minScore float64) *evaluation {
+	e := &evaluation{minScores: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}}
+	position, isListed := slices.BinarySearch(e.minScores, minScore)
+	if !isListed {
+		e.minScores = slices.Insert(e.minScores, position, minScore)
+	}
+	e.chosen, e.byMin = position, make([]tally, len(e.minScores))
+	return e
+}
+
+func (e *evaluation) trials(a linker.Address, input []string) ([]trial, error) {
+	var trials []trial
+	for _, minScore := range e.minScores {
+		a.Options.MinScore = minScore
+		l, err := linker.New(linker.Config{Input: input, Addresses: []linker.Address{a}})
+		if err != nil {
+			return nil, err
+		}
+		position := func(name string) int {
+			return slices.IndexFunc(l.Columns(), func(c linker.Column) bool { return c.Name == a.Prefix+name })
+		}
+		trials = append(trials, trial{l, position("std_id"), position("link_status"), position("link_score")})
+	}
+	return trials, nil
+}
+
+func (e *evaluation) count(i int, t trial, input *rows.Batch, truth int, results *rows.Batch) {
+	for row := range input.Len() {
+		id := results.Cell(row, t.id)
+		v := judge(id, input.Cell(row, truth))
+		e.byMin[i][v]++
+		if i == e.chosen && v == wrong && results.Cell(row, t.status) != "linked" {
+			e.unsure++
+		}
+		if i == 0 && id != "" {
+			score, _ := strconv.ParseFloat(results.Cell(row, t.score), 64) // the linker wrote it
+			e.byBand[min(int(score*10), len(e.byBand)-1)][v]++
+		}
+	}
+}
+
+// appendVerdicts fills judged with the results, and a verdict after each row.
+func appendVerdicts(judged *rows.Batch, t trial, input *rows.Batch, truth int, results *rows.Batch) {
+	judged.Reset(results.Width() + 1)
+	for row := range results.Len() {
+		for column := range results.Width() {
+			judged.AppendCell(results, row, column)
+		}
+		judged.Append(verdictNames[judge(results.Cell(row, t.id), input.Cell(row, truth))])
+	}
+}
+
+func createVerdicts(ctx context.Context, job *Job, t *task) (table.Writer, error) {
+	if !job.Output.given() {
+		return discard{}, nil
+	}
+	columns, name := t.outputColumns(), t.addresses[0].Prefix+"verdict"
+	if hasColumn(columnNames(columns), name) {
+		return nil, usagef("there is already a column named %q: set a prefix for the results, such as new_", name)
+	}
+	return job.create(ctx, job.Output, append(columns, table.Column{Name: name}))
+}
+
+// discard is a table.Writer that keeps nothing.
+type discard struct{}
+
+func (discard) Encode(dst []byte, _, _ *rows.Batch) []byte { return dst }
+func (discard) Write([]byte) error                         { return nil }
+func (discard) Commit() error                              { return nil }
+func (discard) Abort()                                     {}
+
+// String returns the evaluation as tables for a person to read.
+func (e *evaluation) String() string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
+	chosen := e.byMin[e.chosen]
+	fmt.Fprintf(w, "%s at --min-score %v\n", rowCount(chosen.total()), e.minScores[e.chosen])
+	for v, n := range chosen {
+		fmt.Fprintf(w, "%-6s\t%s\t%s\t\n", verdictNames[v], thousands(n), percent(n, chosen.total()))
+	}
+	if e.unsure > 0 {
+		fmt.Fprintf(w, "Wrong but partial or ambiguous, so perhaps a place around the true one: %s\n", thousands(e.unsure))
+	}
+
+	fmt.Fprint(w, "\nLinks by score, with no minimum\nscore\tlinks\tright\twrong\tshare right\t\n")
+	for band, t := range slices.Backward(e.byBand[:]) {
+		if t.total() > 0 {
+			fmt.Fprintf(w, "%.1f-%.1f\t%s\t%s\t%s\t%s\t\n", float64(band)/10, float64(band+1)/10,
+				thousands(t.total()), thousands(t[right]), thousands(t[wrong]), percent(t[right], t.total()))
+		}
+	}
+
+	fmt.Fprint(w, "\nWhat each minimum would give\n--min-score\tright\t\twrong\t\tmissed\t\t\n")
+	for i, t := range e.byMin {
+		fmt.Fprintf(w, "%v\t", e.minScores[i])
+		for _, n := range t {
+			fmt.Fprintf(w, "%s\t%s\t", thousands(n), percent(n, t.total()))
+		}
+		if i == e.chosen {
+			fmt.Fprint(w, "  in use")
+		}
+		fmt.Fprintln(w)
+	}
+	_ = w.Flush() // a strings.Builder cannot fail
+	return text.String()
+}

@@ -1,0 +1,23 @@
+package runner
+
+import "testing"
+
+func TestJudge(t *testing.T) {
+	for _, test := range []struct {
+		id, truth string
+		want      verdict
+	}{
+		{"7", "7", right},
+		{"7", "6| 7 |8", right},
+		{"", "", right},
+		{"", " | ", right},
+		{"7", "", wrong},
+		{"7", "17|71", wrong},
+		{"", "7", missed},
+		{"", "7|", missed},
+	} {
+		if got := judge(test.id, test.truth); got != test.want {
+			t.Errorf("%q against %q is %s, want %s", test.id, test.truth, verdictNames[got], verdictNames[test.want])
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/linker"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// Explain links one text, and returns how that went as lines for a person to
+// read: the parts found, the candidates, the verdict and the result columns.
+func (r *Runner) Explain(ctx context.Context, a Address, text string) (string, error) {
+	job := &Job{Addresses: []Address{a}}
+	if err := job.validate(); err != nil {
+		return "", UsageError{err}
+	}
+	library, err := r.load(ctx, job, a.Library)
+	if err != nil {
+		return "", err
+	}
+	config := a.configure(library.index, []string{"text"})
+	l, err := linker.New(linker.Config{Input: config.Columns, Addresses: []linker.Address{config}})
+	if err != nil {
+		return "", UsageError{err}
+	}
+	matcher, err := library.index.NewMatcher(config.Options)
+	if err != nil {
+		return "", err
+	}
+
+	var report strings.Builder
+	writeExplanation(&report, matcher.Explain(text))
+	var input, results rows.Batch
+	input.Reset(1)
+	input.Append(text)
+	l.Link(&input, &results)
+	report.WriteString("\nResult\n")
+	for i, column := range l.Columns() {
+		if !results.IsNull(0, i) {
+			fmt.Fprintf(&report, "  %-14s %s\n", column.Name, results.Cell(0, i))
+		}
+	}
+	return report.String(), nil
+}
+
+// writeExplanation puts Chinese last on each line, where its width cannot
+// upset the columns.
+func writeExplanation(report *strings.Builder, e address.Explanation) {
+	fmt.Fprintf(report, "Normalised\n  %s\n", e.Normalised)
+	if len(e.Parts) > 0 {
+		report.WriteString("\nParts\n")
+	}
+	for _, part := range e.Parts {
+		level := part.Level.String()
+		if part.Level == address.NoLevel {
+			level = "(other)"
+		}
+		fmt.Fprintf(report, "  %-10s %s\n", level, part.Text)
+	}
+	if len(e.Candidates) > 0 {
+		report.WriteString("\nCandidates\n")
+	}
+	for i, c := range e.Candidates {
+		id := "id " + c.ID
+		if c.ID == "" {
+			id = "no row"
+		}
+		fmt.Fprintf(report, "  %d. score %.2f, %.1f points, %s, %s: %s\n", i+1, c.Score, c.Points, c.Level, id, c.Address)
+		for _, reason := range c.Reasons {
+			fmt.Fprintf(report, "     %+6.1f  %s\n", reason.Points, reason.Text)
+		}
+	}
+	fmt.Fprintf(report, "\nVerdict\n  %s\n", e.Verdict)
+}

@@ -1,0 +1,131 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/table"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// header is a column that guiyi knows: its own name, then the other names that
+// can mean nothing else.
+type header []string
+
+var (
+	idHeader      = header{"id", "std_id", "编号", "地址ID", "地址编号", "地址编码", "标准地址ID", "标准地址编号", "标准地址编码"}
+	addressHeader = header{"address", "std_address", "full_address", "addr", "地址", "标准地址", "完整地址", "地址全称", "详细地址"}
+	aliasesHeader = header{"aliases", "别名"}
+
+	levelHeaders = [...]header{
+		address.Province:  {"province", "省", "省份"},
+		address.City:      {"city", "市", "城市", "地市"},
+		address.County:    {"county", "district", "区", "县", "区县", "县区"},
+		address.Town:      {"town", "街道", "乡镇", "街镇", "镇街", "乡镇街道"},
+		address.Community: {"community", "社区", "村居", "村社区"},
+		address.Road:      {"road", "道路", "路", "路名", "街路巷"},
+		address.RoadNo:    {"road_no", "门牌号", "门牌", "路号"},
+		address.AOI:       {"aoi", "小区", "小区名称", "兴趣面"},
+		address.SubAOI:    {"sub_aoi", "分区", "子区", "子小区"},
+		address.Building:  {"building", "楼栋", "楼幢", "楼号", "楼栋号", "栋", "幢"},
+		address.Unit:      {"unit", "单元", "单元号"},
+		address.Room:      {"room", "房号", "房间", "房间号", "室", "室号", "户室", "户室号"},
+	}
+
+	aliasNameHeader = header{"alias", "name", "别名"}
+
+	divisionCodeHeader   = header{"code", "代码", "区划代码", "行政区划代码"}
+	divisionNameHeader   = header{"name", "名称", "区划名称"}
+	divisionParentHeader = header{"parent", "上级", "上级代码", "上级区划"}
+
+	// inputHeader is where the address is when no column is named.
+	inputHeader = header{"address", "地址"}
+)
+
+// absent is the position of a column that a table does not have.
+const absent = -1
+
+// find returns the header's position among a table's columns, or absent.
+func (h header) find(names []string) (int, error) {
+	found := absent
+	for i, spelling := range h {
+		if !hasColumn(names, spelling) {
+			continue
+		}
+		position, err := rows.FindColumn(names, spelling)
+		switch {
+		case err != nil:
+			return absent, err
+		case i == 0:
+			return position, nil
+		case found != absent:
+			return absent, fmt.Errorf("columns %q and %q could both be the %s: rename one of them to %[3]s", names[found], names[position], h[0])
+		}
+		found = position
+	}
+	return found, nil
+}
+
+func hasColumn(names []string, want string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return rows.SameName(name, want) })
+}
+
+// headerFinder finds several headers in one table, and keeps the first fault.
+type headerFinder struct {
+	names []string
+	found []int
+	err   error
+}
+
+func (f *headerFinder) optional(h header) int {
+	position, err := h.find(f.names)
+	if f.err == nil {
+		f.err = err
+	}
+	if position != absent {
+		f.found = append(f.found, position)
+	}
+	return position
+}
+
+func (f *headerFinder) required(h header) int {
+	position := f.optional(h)
+	if position == absent {
+		f.missing(h[0] + " column")
+	}
+	return position
+}
+
+func (f *headerFinder) missing(what string) {
+	if f.err == nil {
+		f.err = fmt.Errorf("there is no %s; the columns are %.2000s", what, strings.Join(f.names, ", "))
+	}
+}
+
+// others returns the columns that no header has claimed.
+func (f *headerFinder) others() (positions []int, names []string) {
+	for position, name := range f.names {
+		if !slices.Contains(f.found, position) {
+			positions, names = append(positions, position), append(names, name)
+		}
+	}
+	return positions, names
+}
+
+func columnNames(columns []table.Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// cell returns a cell, which is empty if its column is absent.
+func cell(batch *rows.Batch, row, column int) string {
+	if column == absent {
+		return ""
+	}
+	return batch.Cell(row, column)
+}

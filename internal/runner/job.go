@@ -1,0 +1,205 @@
+// Package runner runs jobs on one machine. It reads job files, opens their
+// tables and libraries, and drives rows through a linker.
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/table"
+)
+
+// Job is what a job file says. The link command fills one from its flags.
+type Job struct {
+	// Name names the job in reports. It is optional.
+	Name string `yaml:"name"`
+	// Input is the table to link.
+	Input Table `yaml:"input"`
+	// Output receives every input column, then the results. The default is
+	// standard output.
+	Output Table `yaml:"output"`
+	// Overwrite allows replacing a Postgres table that guiyi did not make.
+	Overwrite bool `yaml:"overwrite"`
+	// Key is the input column that names a row. If given, it must exist.
+	Key string `yaml:"key"`
+	// Schedule is a cron expression. A run on one machine only checks it.
+	Schedule string `yaml:"schedule"`
+	// Addresses are the addresses in each row. In the file, one needs no list.
+	Addresses List[Address] `yaml:"address"`
+}
+
+// Address is one address in each input row, and how to link it.
+type Address struct {
+	// Columns hold the address, joined if there are several. The default is
+	// the column called address or 地址, or else the only column.
+	Columns List[string] `yaml:"column"`
+	Library `yaml:",inline"`
+	// Region fills in the divisions that a text leaves out.
+	Region string `yaml:"region"`
+	// MinScore is the lowest score that links. Nil means address.DefaultMinScore.
+	MinScore *float64 `yaml:"min_score"`
+	// Prefix goes before the name of each result column.
+	Prefix string `yaml:"prefix"`
+	// Carry names more library columns for the output.
+	Carry List[string] `yaml:"carry"`
+}
+
+// Library names the tables that an index is made from. All are optional.
+type Library struct {
+	// Places is the standard addresses, or a snapshot of them. Without it,
+	// addresses are completed from the divisions alone.
+	Places Table `yaml:"library"`
+	// Aliases gives other names for rows of Places.
+	Aliases Table `yaml:"aliases"`
+	// Divisions adds to the built-in divisions.
+	Divisions Table `yaml:"divisions"`
+	// Words is the path of a text file of more suffixes and noise words.
+	Words string `yaml:"words"`
+	// Problems is written, not read: it receives all that loading reported.
+	Problems Table `yaml:"problems"`
+}
+
+// Table names a table. The zero Table means that none was given.
+type Table table.Spec
+
+// standardStream is the location of standard input or standard output.
+const standardStream = "-"
+
+func (t Table) given() bool { return t.Location != "" }
+
+// IsPath reports whether the table is a file, a folder or a glob.
+func (t Table) IsPath() bool {
+	return t.given() && t.Location != standardStream && !strings.Contains(t.Location, "://")
+}
+
+// absolute returns the location, spelled the same from any folder.
+func (t Table) absolute() string {
+	if path, err := filepath.Abs(t.Location); t.IsPath() && err == nil {
+		return path
+	}
+	return t.Location
+}
+
+// String returns the table's location, with no password in it.
+func (t Table) String() string { return table.Spec(t).String() }
+
+// UsageError marks a fault in the command line or the job file, as opposed to
+// one in the data or the machine.
+type UsageError struct{ Err error }
+
+func (e UsageError) Error() string { return e.Err.Error() }
+func (e UsageError) Unwrap() error { return e.Err }
+
+func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// keyError is a fault in the value of one key, which a job file can place on a line.
+type keyError struct {
+	path string // such as address[1].min_score
+	err  error
+}
+
+func (e keyError) Error() string { return e.err.Error() }
+
+const maxNameLength = 200
+
+// validate checks all that needs no table to be opened.
+func (j *Job) validate() error {
+	if utf8.RuneCountInString(j.Name) > maxNameLength || strings.ContainsFunc(j.Name, unicode.IsControl) {
+		return keyError{"name", fmt.Errorf("a name is one line of at most %d characters", maxNameLength)}
+	}
+	if err := checkSchedule(j.Schedule); err != nil {
+		return keyError{"schedule", fmt.Errorf("the schedule is not like %q: %w", "CRON_TZ=Asia/Shanghai 0 2 * * *", err)}
+	}
+	if err := checkOutput(j.Output); err != nil {
+		return keyError{"output", err}
+	}
+	if len(j.Addresses) == 0 {
+		return keyError{"address", errors.New("the job has nothing to do: add an address section, such as address: {column: 地址}")}
+	}
+	streams := slices.DeleteFunc(j.sources(), func(s table.Spec) bool { return s.Location != standardStream })
+	if len(streams) > 1 {
+		return keyError{"input", errors.New("only one table can come from standard input")}
+	}
+	for i, a := range j.Addresses {
+		if key, err := a.validate(); err != nil {
+			return keyError{fmt.Sprintf("address[%d].%s", i, key), err}
+		}
+		if a.Problems.given() && a.Problems.absolute() == j.output().absolute() {
+			return keyError{fmt.Sprintf("address[%d].problems", i), errors.New("the problems need a table of their own, apart from the output")}
+		}
+	}
+	return nil
+}
+
+func checkSchedule(schedule string) error {
+	if schedule == "" {
+		return nil
+	}
+	// The cron parser panics on a time zone with no space after it.
+	if strings.Contains(schedule, "TZ=") && !strings.Contains(schedule, " ") {
+		return errors.New("it has only a time zone")
+	}
+	_, err := cron.ParseStandard(schedule)
+	return err
+}
+
+func checkOutput(t Table) error {
+	if t.Where != "" || t.Encoding != "" || t.Rename != nil || t.Names != nil {
+		return errors.New("a table that is written takes only location and format")
+	}
+	return nil
+}
+
+// validate returns the faulty key along with the fault.
+func (a *Address) validate() (key string, err error) {
+	switch score := a.minScore(); {
+	case !(score >= 0 && score <= 1): // NaN too
+		return "min_score", fmt.Errorf("the minimum score is %v, but scores run from 0 to 1", score)
+	case a.Aliases.given() && !a.Places.given():
+		return "aliases", errors.New("aliases name rows of a library, and no library is given")
+	case len(a.Carry) > 0 && !a.Places.given():
+		return "carry", errors.New("carried columns come from a library, and no library is given")
+	}
+	return "problems", checkOutput(a.Problems)
+}
+
+func (a *Address) minScore() float64 {
+	if a.MinScore == nil {
+		return address.DefaultMinScore
+	}
+	return *a.MinScore
+}
+
+func (j *Job) output() Table {
+	output := j.Output
+	if !output.given() {
+		output.Location = standardStream
+	}
+	return output
+}
+
+// WritesToStdout reports whether the job's rows go to standard output.
+func (j *Job) WritesToStdout() bool { return j.output().Location == standardStream }
+
+// sources lists the tables that the job reads, which nothing may replace.
+func (j *Job) sources() []table.Spec {
+	tables := []Table{j.Input}
+	for _, a := range j.Addresses {
+		tables = append(tables, a.Places, a.Aliases, a.Divisions, Table{Location: a.Words})
+	}
+	var specs []table.Spec
+	for _, t := range tables {
+		if t.given() {
+			specs = append(specs, table.Spec(t))
+		}
+	}
+	return specs
+}

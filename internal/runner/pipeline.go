@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/guiyi/guiyi/rows"
+)
+
+// pipeline passes every batch of a table through a parallel step, and writes
+// what comes out in the order of the table.
+//
+// Each goroutine takes its turn at reading, works on the batch that it read,
+// and writes whatever is ready. With no goroutines set aside for reading or
+// writing, n threads keep exactly n cores busy, and a batch stays in the cache
+// of the core that parsed it.
+type pipeline struct {
+	read  func(*rows.Batch) error // io.EOF at the end
+	write func([]byte) error
+	// newStep makes one goroutine's step, which appends a batch's output to dst.
+	newStep func() step
+
+	// free holds the output buffers that are not in use. Their number bounds
+	// how far reading can get ahead of writing.
+	free chan []byte
+
+	reading sync.Mutex
+	taken   int   // batches read
+	readErr error // once set, read is not called again
+
+	ordering sync.Mutex
+	ready    map[int][]byte // by batch number; the next to write, if not being written, or later ones
+	written  int
+}
+
+type step func(dst []byte, input *rows.Batch) []byte
+
+// run returns when all its goroutines have ended.
+func (p *pipeline) run(ctx context.Context, threads int) error {
+	// One spare buffer for every two threads absorbs batches of uneven cost.
+	buffers := threads + threads/2
+	p.free, p.ready = make(chan []byte, buffers), map[int][]byte{}
+	for range buffers {
+		p.free <- nil
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var workers sync.WaitGroup
+	for range threads {
+		workers.Go(func() {
+			if err := p.work(ctx); err != nil {
+				fail(err)
+			}
+		})
+	}
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+func (p *pipeline) work(ctx context.Context) error {
+	process := p.newStep()
+	var input rows.Batch
+	for ctx.Err() == nil {
+		var buffer []byte
+		select {
+		case buffer = <-p.free:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		number, err := p.take(&input)
+		if err != nil {
+			p.free <- buffer
+			return unlessEnd(err)
+		}
+		if err := p.deliver(number, process(buffer[:0], &input)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// unlessEnd returns a read's error, unless it only marks the end of the table.
+func unlessEnd(err error) error {
+	if err == io.EOF { //nolint:errorlint // an error that wraps io.EOF is a fault, such as a lost connection
+		return nil
+	}
+	return err
+}
+
+// take reads the next batch and returns its number.
+func (p *pipeline) take(input *rows.Batch) (int, error) {
+	p.reading.Lock()
+	defer p.reading.Unlock()
+	if p.readErr == nil {
+		p.readErr = p.read(input)
+	}
+	p.taken++
+	return p.taken - 1, p.readErr
+}
+
+// deliver files a batch's output, then writes all that is next in order. Only
+// the goroutine that takes the next output away can advance written, so there
+// is one writer at a time and nobody waits for it.
+func (p *pipeline) deliver(number int, output []byte) error {
+	p.ordering.Lock()
+	p.ready[number] = output
+	for {
+		next, isReady := p.ready[p.written]
+		delete(p.ready, p.written)
+		p.ordering.Unlock()
+		if !isReady {
+			return nil
+		}
+		if err := p.write(next); err != nil {
+			return err
+		}
+		p.free <- next
+		p.ordering.Lock()
+		p.written++
+	}
+}

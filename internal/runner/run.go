@@ -1,0 +1,238 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/table"
+	"github.com/guiyi/guiyi/linker"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// Runner runs jobs. It keeps each library that it loads until Close. Its
+// methods are for one goroutine at a time.
+type Runner struct {
+	// Log receives progress, and the problems found in libraries.
+	Log io.Writer
+	// Progress draws progress bars on Log, which must be a terminal.
+	Progress bool
+	// Threads is how many goroutines link rows. Zero means GOMAXPROCS.
+	Threads int
+
+	libraries []*loadedLibrary
+}
+
+// Run links the job's input and writes its output, which appears whole or not
+// at all.
+func (r *Runner) Run(ctx context.Context, job *Job) (Summary, error) {
+	t, err := r.prepare(ctx, job, job.Addresses)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer t.input.Close()
+	output, err := job.create(ctx, job.output(), t.outputColumns())
+	if err != nil {
+		return Summary{}, err
+	}
+	defer output.Abort()
+
+	start := time.Now()
+	summary := t.newSummary()
+	var counting sync.Mutex
+	err = r.pump(ctx, t.input, output.Write, func() step {
+		var results rows.Batch
+		return func(dst []byte, input *rows.Batch) []byte {
+			counts := t.linker.Link(input, &results)
+			counting.Lock()
+			summary.add(counts)
+			counting.Unlock()
+			return output.Encode(dst, input, &results)
+		}
+	})
+	if err == nil {
+		err = output.Commit()
+	}
+	summary.Elapsed = time.Since(start)
+	return summary, err
+}
+
+// DryRun checks all that Run would meet before its first write, links the
+// first batch, and describes the job. It changes no table.
+func (r *Runner) DryRun(ctx context.Context, job *Job) (string, error) {
+	addresses := slices.Clone(job.Addresses)
+	for i := range addresses {
+		addresses[i].Problems = Table{}
+	}
+	t, err := r.prepare(ctx, job, addresses)
+	if err != nil {
+		return "", err
+	}
+	defer t.input.Close()
+	if !job.WritesToStdout() {
+		output, err := job.create(ctx, job.output(), t.outputColumns())
+		if err != nil {
+			return "", err
+		}
+		output.Abort()
+	}
+	var input, results rows.Batch
+	if err := unlessEnd(t.input.Read(&input)); err != nil {
+		return "", err
+	}
+	return describe(job, t, t.linker.Link(&input, &results)), nil
+}
+
+func describe(job *Job, t *task, counts []linker.Counts) string {
+	var text strings.Builder
+	line := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&text, "%-10s%s\n", label, value)
+		}
+	}
+	line("name", job.Name)
+	line("schedule", job.Schedule)
+	line("input", job.Input.String())
+	line("where", job.Input.Where)
+	line("key", job.Key)
+	line("output", job.output().String())
+	line("columns", strings.Join(columnNames(t.outputColumns()), ", "))
+	for i, a := range job.Addresses {
+		line("address", strings.Join(t.addresses[i].Columns, " + "))
+		if a.Places.given() {
+			line("library", fmt.Sprintf("%s (%s)", a.Places, rowCount(int64(t.addresses[i].Index.Rows()))))
+		}
+		line("region", a.Region)
+		line("min_score", fmt.Sprint(a.minScore()))
+		line("sample", "the first "+rowCount(counts[i].Rows()))
+		writeCounts(&text, counts[i])
+	}
+	text.WriteString("This was a dry run: nothing was written.\n")
+	return text.String()
+}
+
+// task is a job whose input is open and whose libraries are loaded.
+type task struct {
+	input     table.Reader
+	addresses []linker.Address
+	linker    *linker.Linker
+}
+
+// prepare opens the job's input for linking these addresses. The caller closes it.
+func (r *Runner) prepare(ctx context.Context, job *Job, addresses []Address, expect ...string) (_ *task, err error) {
+	if err := job.validate(); err != nil {
+		return nil, UsageError{err}
+	}
+	if !job.Input.given() {
+		return nil, usagef("the job has no input: name a table with the key input")
+	}
+	for _, a := range addresses {
+		if len(a.Columns) == 0 {
+			expect = append(expect, inputHeader...)
+		}
+		expect = append(expect, a.Columns...)
+	}
+	input, headers, err := openTable(ctx, job.Input, expect)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = input.Close() // the first fault is the one to report
+		}
+	}()
+
+	// Columns come first, so that a typing mistake does not wait for a library.
+	t := &task{input: input, addresses: make([]linker.Address, len(addresses))}
+	if _, err := rows.FindColumn(headers.names, job.Key); job.Key != "" && err != nil {
+		return nil, usagef("%s: key: %w", job.Input, err)
+	}
+	columns := make([][]string, len(addresses))
+	for i, a := range addresses {
+		if columns[i], err = addressColumns(a.Columns, headers.names); err != nil {
+			return nil, usagef("%s: %w", job.Input, err)
+		}
+	}
+	for i, a := range addresses {
+		library, err := r.load(ctx, job, a.Library)
+		if err != nil {
+			return nil, err
+		}
+		t.addresses[i] = a.configure(library.index, columns[i])
+	}
+	if t.linker, err = linker.New(linker.Config{Input: headers.names, Addresses: t.addresses}); err != nil {
+		return nil, UsageError{err}
+	}
+	return t, nil
+}
+
+// addressColumns checks the columns that were named, or finds the default one.
+func addressColumns(named, names []string) ([]string, error) {
+	for _, name := range named {
+		if _, err := rows.FindColumn(names, name); err != nil {
+			return nil, err
+		}
+	}
+	if len(named) > 0 {
+		return named, nil
+	}
+	if len(names) == 1 {
+		return names, nil
+	}
+	headers := headerFinder{names: names}
+	position := headers.required(inputHeader)
+	if headers.err != nil {
+		return nil, fmt.Errorf("%w. Name the one to link with --column, or with column in a job file", headers.err)
+	}
+	return []string{names[position]}, nil
+}
+
+func (a *Address) configure(index *address.Index, columns []string) linker.Address {
+	return linker.Address{
+		Columns: columns, Index: index, Prefix: a.Prefix, Carry: a.Carry,
+		Options: address.Options{Region: a.Region, MinScore: a.minScore()},
+	}
+}
+
+func (t *task) outputColumns() []table.Column {
+	columns := slices.Clone(t.input.Columns())
+	for _, result := range t.linker.Columns() {
+		column := table.Column{Name: result.Name}
+		if result.Numeric {
+			column.Type = table.Float
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+func (t *task) newSummary() Summary {
+	var summary Summary
+	for _, a := range t.addresses {
+		summary.Addresses = append(summary.Addresses, AddressSummary{Columns: a.Columns})
+	}
+	return summary
+}
+
+// create starts a table that replaces none of those that the job reads.
+func (j *Job) create(ctx context.Context, t Table, columns []table.Column) (table.Writer, error) {
+	return table.Create(ctx, table.Spec(t), columns, table.CreateOptions{Overwrite: j.Overwrite, Inputs: j.sources()})
+}
+
+// pump passes every batch of the input through a step, on the Runner's threads.
+func (r *Runner) pump(ctx context.Context, input table.Reader, write func([]byte) error, newStep func() step) error {
+	threads := r.Threads
+	if threads == 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	read, finish := r.withProgress(input, "linking")
+	defer finish()
+	p := pipeline{read: read, write: write, newStep: newStep}
+	return p.run(ctx, threads)
+}

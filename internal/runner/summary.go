@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/linker"
+)
+
+// Summary says what a run did.
+type Summary struct {
+	// Elapsed runs from the first row read to the output's commit.
+	Elapsed   time.Duration
+	Addresses []AddressSummary
+}
+
+// AddressSummary is how the rows of one address came out.
+type AddressSummary struct {
+	Columns []string
+	Counts  linker.Counts
+}
+
+func (s Summary) add(counts []linker.Counts) {
+	for i := range counts {
+		s.Addresses[i].Counts.Add(counts[i])
+	}
+}
+
+// String returns the summary as lines for a person to read.
+func (s Summary) String() string {
+	var text strings.Builder
+	total := s.Addresses[0].Counts.Rows()
+	rate := float64(total) / max(s.Elapsed, time.Microsecond).Seconds()
+	fmt.Fprintf(&text, "%s in %.2f s (%s rows/s)\n", rowCount(total), s.Elapsed.Seconds(), thousands(int64(rate)))
+	for _, a := range s.Addresses {
+		if len(s.Addresses) > 1 {
+			fmt.Fprintf(&text, "%s:\n", strings.Join(a.Columns, " + "))
+		}
+		writeCounts(&text, a.Counts)
+	}
+	return text.String()
+}
+
+func writeCounts(text *strings.Builder, counts linker.Counts) {
+	heading := "status"
+	line := func(label string, n int64) {
+		if n > 0 {
+			fmt.Fprintf(text, "  %-7s %-10s %13s %6s\n", heading, label, thousands(n), percent(n, counts.Rows()))
+			heading = ""
+		}
+	}
+	for status := address.Linked; status <= address.Invalid; status++ {
+		line(status.String(), counts.ByStatus[status])
+	}
+	line("NULL", counts.Null)
+	heading = "level"
+	for level := address.Room; level > address.NoLevel; level-- {
+		line(level.String(), counts.ByLevel[level])
+	}
+	line("none", counts.ByLevel[address.NoLevel])
+}
+
+func thousands(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func rowCount(n int64) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return thousands(n) + " rows"
+}
+
+func percent(part, whole int64) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}

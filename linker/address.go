@@ -1,0 +1,168 @@
+package linker
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// addressLinker writes the result columns of one Address.
+type addressLinker struct {
+	index   *address.Index
+	options address.Options
+	parts   []int // positions in an input row
+	carry   []int // positions in address.Result.Extra
+	columns []Column
+	idle    sync.Pool // of *scratch
+}
+
+// scratch is what one goroutine needs to link one Address.
+type scratch struct {
+	matcher *address.Matcher
+	joined  []byte
+}
+
+func newAddressLinker(spec Address, input []string) (*addressLinker, error) {
+	if spec.Index == nil || len(spec.Columns) == 0 {
+		return nil, errors.New("an address needs an index and at least one column")
+	}
+	a := &addressLinker{index: spec.Index, options: spec.Options, columns: addressColumns(spec.Prefix)}
+	for _, name := range spec.Columns {
+		part, err := rows.FindColumn(input, name)
+		if err != nil {
+			return nil, err
+		}
+		a.parts = append(a.parts, part)
+	}
+	extra := spec.Index.ExtraColumns()
+	for _, name := range spec.Carry {
+		if len(extra) == 0 {
+			return nil, fmt.Errorf("cannot carry %q: the library has no columns beyond the standard ones", name)
+		}
+		position, err := rows.FindColumn(extra, name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot carry from the library's extra columns: %w", err)
+		}
+		a.carry = append(a.carry, position)
+		a.columns = append(a.columns, Column{Name: spec.Prefix + name})
+	}
+	matcher, err := spec.Index.NewMatcher(spec.Options)
+	if err != nil {
+		return nil, err
+	}
+	a.idle.Put(&scratch{matcher: matcher})
+	return a, nil
+}
+
+// addressColumns lists the columns that appendResult fills, but for the carried ones.
+func addressColumns(prefix string) []Column {
+	names := []string{"std_id", "std_address"}
+	for level := address.Province; level <= address.Room; level++ {
+		names = append(names, "std_"+level.String())
+	}
+	names = append(names, "address_rest", "division_code", "place_id", "address_level", "link_level", "link_status")
+	var columns []Column
+	for _, name := range names {
+		columns = append(columns, Column{Name: prefix + name})
+	}
+	return append(columns, Column{Name: prefix + "link_score", Numeric: true})
+}
+
+func (a *addressLinker) borrow() *scratch {
+	if s, ok := a.idle.Get().(*scratch); ok {
+		return s
+	}
+	matcher, err := a.index.NewMatcher(a.options)
+	if err != nil {
+		panic(err) // newAddressLinker made one from the same index and options
+	}
+	return &scratch{matcher: matcher}
+}
+
+func (a *addressLinker) link(s *scratch, input *rows.Batch, row int, results *rows.Batch, counts *Counts) {
+	text, isNull := a.text(s, input, row)
+	if isNull {
+		counts.Null++
+		for range a.columns {
+			results.AppendNull()
+		}
+		return
+	}
+	result := s.matcher.Link(text)
+	counts.ByStatus[result.Status]++
+	counts.ByLevel[result.LinkLevel]++
+	a.appendResult(results, result)
+}
+
+// text returns a row's address, which is NULL only if all its parts are. The
+// string is valid until the next call.
+func (a *addressLinker) text(s *scratch, input *rows.Batch, row int) (text string, isNull bool) {
+	if len(a.parts) == 1 {
+		return input.Cell(row, a.parts[0]), input.IsNull(row, a.parts[0])
+	}
+	s.joined, isNull = s.joined[:0], true
+	for _, column := range a.parts {
+		isNull = isNull && input.IsNull(row, column)
+		s.joined = appendPart(s.joined, input.Cell(row, column))
+	}
+	return unsafe.String(unsafe.SliceData(s.joined), len(s.joined)), isNull
+}
+
+// appendPart keeps numbers apart: building 3 and room 501 are not room 3501.
+func appendPart(joined []byte, part string) []byte {
+	last, _ := utf8.DecodeLastRune(joined)
+	first, _ := utf8.DecodeRuneInString(part)
+	if isNumbering(last) && isNumbering(first) {
+		joined = append(joined, ' ')
+	}
+	return append(joined, part...)
+}
+
+func isNumbering(r rune) bool {
+	return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) || strings.ContainsRune("一二三四五六七八九十", r)
+}
+
+func (a *addressLinker) appendResult(results *rows.Batch, result *address.Result) {
+	appendValue(results, result.ID)
+	appendValue(results, result.Address)
+	for _, value := range result.Fields[address.Province:] {
+		appendValue(results, value)
+	}
+	appendValue(results, result.Rest)
+	appendValue(results, result.DivisionCode)
+	appendValue(results, result.PlaceID)
+	appendValue(results, result.AddressLevel.String())
+	appendValue(results, result.LinkLevel.String())
+	results.Append(result.Status.String())
+	score := formatScore(result.Score)
+	results.AppendBytes(score[:])
+	for _, position := range a.carry {
+		if len(result.Extra) == 0 {
+			results.AppendNull()
+		} else {
+			appendValue(results, result.Extra[position])
+		}
+	}
+}
+
+func appendValue(results *rows.Batch, value string) {
+	if value == "" {
+		results.AppendNull()
+	} else {
+		results.Append(value)
+	}
+}
+
+// formatScore rounds a score from 0 to 1 to two decimals, far more cheaply
+// than strconv, which has to handle every float.
+func formatScore(score float64) [4]byte {
+	hundredths := byte(score*100 + 0.5)
+	return [4]byte{'0' + hundredths/100, '.', '0' + hundredths/10%10, '0' + hundredths%10}
+}
