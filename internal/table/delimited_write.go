@@ -2,29 +2,11 @@ package table
 
 import (
 	"bytes"
-	"io"
 	"strings"
-
-	"github.com/guiyi/guiyi/rows"
 )
 
 // delimitedEncoder writes CSV and TSV, quoting only the cells that need it.
 type delimitedEncoder struct{ separator byte }
-
-func (e delimitedEncoder) writeHeader(w io.Writer, columns []Column, withBOM bool) error {
-	var names rows.Batch
-	names.Reset(len(columns))
-	for _, column := range columns {
-		names.Append(column.Name)
-	}
-	var line []byte
-	if withBOM {
-		line = []byte(bom)
-	}
-	line, _ = e.encode(line, sides{&names, new(rows.Batch)})
-	_, err := w.Write(line)
-	return err
-}
 
 func (e delimitedEncoder) encode(dst []byte, s sides) ([]byte, error) {
 	var plain [len(s)]bool
@@ -54,7 +36,7 @@ func (e delimitedEncoder) encode(dst []byte, s sides) ([]byte, error) {
 
 // isPlain reports whether no cell needs quotes, given the tabs that end cells.
 func (e delimitedEncoder) isPlain(cells []byte, tabs int) bool {
-	if bytes.IndexByte(cells, '"') >= 0 || bytes.IndexByte(cells, '\n') >= 0 || bytes.IndexByte(cells, '\r') >= 0 {
+	if !hasNone(cells, "\"\n\r") {
 		return false
 	}
 	if e.separator == '\t' {

@@ -139,7 +139,7 @@ func openFiles(ctx context.Context, spec Spec) (source, error) {
 	for _, p := range s.parts {
 		s.total += p.size
 	}
-	s.siblings = s.parts
+	s.siblings = s.parts[1:]
 	if s.current, err = s.open(s.parts[0]); err != nil {
 		return nil, s.inPart(err)
 	}
@@ -170,7 +170,7 @@ func (s *filesSource) align() error {
 		if at < 0 || len(have) != len(want) || slices.Contains(s.order, at) {
 			return fmt.Errorf("its columns are %.64q, but those of the files before it are %.64q", names, columnNames(want))
 		}
-		if column.Type.kind != kindText && have[at].Type.kind != column.Type.kind {
+		if !column.Type.holds(have[at].Type) {
 			return fmt.Errorf("column %q has another type than in the files before it", column.Name)
 		}
 		s.order = append(s.order, at)
@@ -257,7 +257,8 @@ type opener struct {
 	ctx      context.Context
 	spec     Spec
 	sheet    string
-	siblings []part
+	siblings []part // the files after the first
+	keys     *jsonKeys
 }
 
 func (o *opener) layout(p part) (layout, error) {
@@ -293,11 +294,29 @@ func (o *opener) open(p part) (source, error) {
 }
 
 func (o *opener) decode(in *input, l layout) (source, error) {
+	if len(o.spec.Names) > 0 && (l.format == formatParquet || l.format == formatJSONL) {
+		return nil, fmt.Errorf("%s has column names already: give columns as a mapping from those to ours", l.format)
+	}
+	switch l.format {
+	case formatParquet:
+		return openParquet(in)
+	case formatXLSX:
+		return openSheet(o.ctx, in, o.sheet, o.spec)
+	case formatJSONL:
+		return o.openJSON(in, l)
+	default:
+		return o.decodeText(in, l)
+	}
+}
+
+func (o *opener) decodeText(in *input, l layout) (source, error) {
 	t, err := openText(in, l.gzip, o.spec.Encoding)
 	if err != nil {
 		return nil, err
 	}
 	switch l.format {
+	case formatHive:
+		return openHive(in, t, o.spec)
 	case formatText:
 		return openLines(in, t, o.spec)
 	default:

@@ -47,12 +47,18 @@ type reader struct {
 
 func openReader(ctx context.Context, spec Spec) (*reader, error) {
 	open := openFiles
+	if spec.isPostgres() {
+		open = openPostgres
+	}
 	src, err := open(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	r := &reader{ctx: ctx, name: spec.describe("standard input"), source: src}
 	r.renamed, err = rename(src.columns(), spec.Rename)
+	if err == nil && spec.Where != "" && !spec.isPostgres() {
+		r.source, err = newFilter(ctx, src, r.renamed, spec.Where)
+	}
 	if err != nil {
 		return nil, errors.Join(err, src.close())
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/htmlindex"
@@ -166,8 +165,6 @@ func (t *text) admit() error {
 
 var errNotUTF8 = errors.New("the text is not UTF-8: if it was saved on Chinese Windows, add --encoding gb18030 " +
 	"(in a job file, encoding: gb18030)")
-
-func validUTF8(p []byte) bool { return utf8.Valid(p) }
 
 func (t *text) errorAt(offset int, err error) error {
 	return fmt.Errorf("line %d: %w", t.line+bytes.Count(t.buf[t.start:offset], []byte{t.eol}), err)

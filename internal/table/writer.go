@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-
 	"github.com/guiyi/guiyi/rows"
 )
 
@@ -17,6 +15,17 @@ import (
 type sides [2]*rows.Batch
 
 func (s sides) len() int { return max(s[0].Len(), s[1].Len()) }
+
+func headerRow(columns []Column) sides {
+	names := new(rows.Batch)
+	names.Reset(len(columns))
+	for _, column := range columns {
+		names.Append(column.Name)
+	}
+	return sides{names, &noColumns}
+}
+
+func cellError(column Column, err error) error { return fmt.Errorf("column %q: %w", column.Name, err) }
 
 // encoder is the part of a Writer that runs on many threads.
 type encoder interface {
@@ -46,6 +55,9 @@ func createWriter(ctx context.Context, spec Spec, columns []Column, options Crea
 		return nil, errors.New("a table needs a column")
 	}
 	create := createFile
+	if spec.isPostgres() {
+		create = createPostgres
+	}
 	e, s, err := create(ctx, spec, slices.Clone(columns), options)
 	return &writer{ctx: ctx, name: spec.describe("standard output"), encoder: e, sink: s}, err
 }
@@ -102,53 +114,4 @@ func (w *writer) Abort() {
 		_ = w.fail(errors.New("the output was abandoned"))
 		w.sink.abort()
 	}
-}
-
-// layered is a sink whose bytes pass through a compressor or container.
-type layered struct {
-	io.WriteCloser
-	under sink
-}
-
-func (l layered) commit() error {
-	if err := l.Close(); err != nil {
-		return err
-	}
-	return l.under.commit()
-}
-
-func (l layered) abort() { l.under.abort() }
-
-func createFile(ctx context.Context, spec Spec, columns []Column, options CreateOptions) (encoder, sink, error) {
-	path, _, err := spec.filePath()
-	if err != nil {
-		return nil, nil, err
-	}
-	l, err := layoutOf(path, spec.Format)
-	if err != nil {
-		return nil, nil, err
-	}
-	if spec.isStandard() {
-		path = "-"
-	}
-	if err := refuseInputFile(path, options.Inputs); err != nil {
-		return nil, nil, err
-	}
-	out, err := createOutput(ctx, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	if l.gzip {
-		zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed)
-		out = layered{zipped, out}
-	}
-	e := delimitedEncoder{'\t'}
-	if l.format == formatCSV {
-		e.separator = ','
-	}
-	if err := e.writeHeader(out, columns, l.format == formatCSV && path != "-"); err != nil {
-		out.abort()
-		return nil, nil, err
-	}
-	return e, out, nil
 }

@@ -1,0 +1,225 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/valyala/fastjson"
+)
+
+// jsonKeys is every key of a JSON Lines table, in order of appearance.
+type jsonKeys struct {
+	columns []Column
+	typed   []bool // the key has had a value other than null
+	index   map[string]int
+}
+
+// find tries first the place that key has if the line is like the others.
+func (k *jsonKeys) find(key []byte, guess int) (int, bool) {
+	if guess < len(k.columns) && k.columns[guess].Name == string(key) {
+		return guess, true
+	}
+	i, ok := k.index[string(key)]
+	return i, ok
+}
+
+func (k *jsonKeys) add(key string) int {
+	k.index[key] = len(k.columns)
+	k.columns, k.typed = append(k.columns, Column{Name: key}), append(k.typed, false)
+	return len(k.columns) - 1
+}
+
+// widen makes a column's type fit one more value. Text fits all.
+func (k *jsonKeys) widen(i int, value kind) {
+	switch have := &k.columns[i].Type.kind; {
+	case !k.typed[i]:
+		*have, k.typed[i] = value, true
+	case have.isNumber() && value.isNumber():
+		*have = max(*have, value)
+	case *have != value:
+		*have = kindText
+	}
+}
+
+// jsonSource reads JSON Lines. Strings become text; other values keep their spelling.
+type jsonSource struct {
+	*input
+	text    *text
+	keys    *jsonKeys
+	parser  fastjson.Parser
+	values  []*fastjson.Value
+	scratch []byte
+}
+
+// openJSON reads the table once ahead, since any line may bring a new key.
+func (o *opener) openJSON(in *input, l layout) (source, error) {
+	if err := in.makeSeekable(); err != nil {
+		return nil, err
+	}
+	if o.keys == nil {
+		o.keys = &jsonKeys{index: map[string]int{}}
+		if err := o.scanJSON(in, l); err != nil {
+			return nil, err
+		}
+		for _, p := range o.siblings {
+			if err := o.scanSibling(p); err != nil {
+				return nil, fmt.Errorf("looking ahead at %s: %w", p.path, err)
+			}
+		}
+		if len(o.keys.columns) == 0 {
+			o.keys.add(o.spec.soleName("value"))
+		}
+		if _, err := in.file.Seek(-in.done, io.SeekCurrent); err != nil {
+			return nil, err
+		}
+		in.done = 0
+	}
+	t, err := openText(in, l.gzip, o.spec.Encoding)
+	return &jsonSource{input: in, text: t, keys: o.keys, values: make([]*fastjson.Value, len(o.keys.columns))}, err
+}
+
+func (o *opener) scanSibling(p part) error {
+	l, err := o.layout(p)
+	if err != nil || l.format != formatJSONL {
+		return err
+	}
+	in, err := openInput(o.ctx, p.path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(o.scanJSON(in, l), in.close())
+}
+
+func (o *opener) scanJSON(in *input, l layout) error {
+	t, err := openText(in, l.gzip, o.spec.Encoding)
+	if err != nil {
+		return err
+	}
+	s := jsonSource{text: t, keys: o.keys}
+	for next := 0; ; next = 0 {
+		if len(t.window()) == 0 {
+			if err := errors.Join(o.ctx.Err(), t.extend()); err != nil || len(t.window()) == 0 {
+				return err
+			}
+		}
+		object, err := s.parseLine()
+		if err != nil {
+			return err
+		}
+		object.Visit(func(key []byte, value *fastjson.Value) {
+			i, ok := s.keys.find(key, next)
+			if !ok {
+				i = s.keys.add(string(key))
+			}
+			if next = i + 1; value.Type() != fastjson.TypeNull {
+				s.keys.widen(i, s.kindOf(value))
+			}
+		})
+		if len(s.keys.columns) > maxColumns {
+			return errTooManyColumns
+		}
+	}
+}
+
+func (s *jsonSource) kindOf(value *fastjson.Value) kind {
+	switch value.Type() {
+	case fastjson.TypeTrue, fastjson.TypeFalse:
+		return kindBoolean
+	case fastjson.TypeObject, fastjson.TypeArray:
+		return kindJSON
+	case fastjson.TypeNumber:
+		s.scratch = value.MarshalTo(s.scratch[:0])
+		return kindOfNumber(s.scratch)
+	default:
+		return kindText
+	}
+}
+
+func kindOfNumber(number []byte) kind {
+	const floatDigits = 17
+	if _, err := strconv.ParseInt(string(number), 10, 64); err == nil {
+		return kindInteger
+	}
+	if _, err := strconv.ParseFloat(string(number), 64); err != nil {
+		return kindText
+	}
+	mantissa, _, _ := strings.Cut(strings.ToLower(string(number)), "e")
+	if digits := strings.TrimLeft(mantissa, "-0."); len(digits)-strings.Count(digits, ".") > floatDigits {
+		return kindDecimal
+	}
+	return kindFloat
+}
+
+// parseLine takes the window's first line. A blank one gives nil.
+func (s *jsonSource) parseLine() (*fastjson.Object, error) {
+	line, size := s.text.peek()
+	s.text.skip(size, 1)
+	if isBlank(line) {
+		return nil, nil
+	}
+	value, err := s.parser.ParseBytes(line)
+	if err == nil && value.Type() == fastjson.TypeObject {
+		return value.Object()
+	}
+	// The parser's own message quotes the row, which may be personal data.
+	if bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) {
+		return nil, fmt.Errorf("line %d starts an array, but JSON Lines has one object a line: convert it with jq -c '.[]'", s.text.line-1)
+	}
+	return nil, fmt.Errorf("line %d is not one whole JSON object", s.text.line-1)
+}
+
+func (s *jsonSource) columns() []Column { return s.keys.columns }
+
+func (s *jsonSource) fill(c *chunk) error {
+	for {
+		if more, err := s.text.more(c); !more {
+			return err
+		}
+		object, err := s.parseLine()
+		if err != nil {
+			return err
+		}
+		if object == nil {
+			continue
+		}
+		if err := s.appendObject(c, object); err != nil {
+			return fmt.Errorf("line %d: %w", s.text.line-1, err)
+		}
+		c.endRow(s.text.line - 1)
+	}
+}
+
+func (s *jsonSource) appendObject(c *chunk, object *fastjson.Object) (err error) {
+	clear(s.values)
+	next := 0
+	object.Visit(func(key []byte, value *fastjson.Value) {
+		switch i, ok := s.keys.find(key, next); {
+		case !ok:
+			err = errors.New("the file changed while it was being read")
+		case s.values[i] != nil:
+			err = fmt.Errorf("the key %q comes twice", key)
+		default:
+			s.values[i], next = value, i+1
+		}
+	})
+	for _, value := range s.values {
+		switch {
+		case value == nil:
+			c.AppendNull()
+			c.MarkLiteral()
+		case value.Type() == fastjson.TypeNull:
+			c.AppendNull()
+		case value.Type() == fastjson.TypeString:
+			c.AppendBytes(value.GetStringBytes())
+		default:
+			s.scratch = value.MarshalTo(s.scratch[:0])
+			c.AppendBytes(s.scratch)
+			c.MarkLiteral()
+		}
+	}
+	return err
+}

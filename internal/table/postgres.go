@@ -1,0 +1,159 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// The first settings make cells spelled alike on every server. The last two
+// make a table's rows come in the order in which they are stored.
+const postgresSettings = `
+	SET LOCAL client_encoding = 'UTF8';
+	SET LOCAL DateStyle = 'ISO';
+	SET LOCAL IntervalStyle = 'postgres';
+	SET LOCAL bytea_output = 'hex';
+	SET LOCAL extra_float_digits = 3;
+	SET LOCAL synchronize_seqscans = off;
+	SET LOCAL max_parallel_workers_per_gather = 0`
+
+// postgresTable is a table's name, and a transaction on its database.
+type postgresTable struct {
+	*pgx.Conn
+	name pgx.Identifier
+}
+
+func connectPostgres(ctx context.Context, spec Spec, begin string) (*postgresTable, error) {
+	config, name, err := parsePostgres(spec.Location)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	t := &postgresTable{conn, name}
+	if err := t.run(ctx, begin+";"+postgresSettings); err != nil {
+		return nil, errors.Join(err, t.close())
+	}
+	return t, nil
+}
+
+// parsePostgres quotes nothing of location in its errors: any part of a
+// malformed URL may be the password.
+func parsePostgres(location string) (*pgx.ConnConfig, pgx.Identifier, error) {
+	errURL := errors.New("not a valid postgres:// URL: check its parts, and write any of @ / ? # % & in a password as %40 %2F %3F %23 %25 %26")
+	address, table, _ := strings.Cut(location, "#")
+	start, end := passwordSpan(location)
+	if start < end && (end > len(address) || strings.ContainsAny(location[start:end], "/?@")) && !hasPlainHost(address) ||
+		strings.Contains(table, "#") && strings.Contains(address, "password") {
+		return nil, nil, errURL
+	}
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		if cause := errors.Unwrap(err); cause != nil && start == end && !strings.Contains(address, "password") {
+			return nil, nil, cause
+		}
+		return nil, nil, errURL
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 30 * time.Second
+	}
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "guiyi"
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec // leaves nothing behind in a pooled session
+	name := parseIdentifier(table)
+	if len(name) > 2 || name[0] == "" || name[len(name)-1] == "" {
+		return nil, nil, errors.New("name the table after #, as in postgres://user@host/db#schema.table")
+	}
+	return config, name, nil
+}
+
+// hasPlainHost reports whether any @ after the host is in a parameter's value,
+// as in ?user=me@example, rather than the end of a password.
+func hasPlainHost(address string) bool {
+	u, err := url.Parse(address)
+	at := strings.LastIndexByte(address, '@')
+	return err == nil && !strings.Contains(u.Path, "@") && len(u.Path) > 0 &&
+		at > strings.IndexByte(address, '=') && strings.Contains(u.RawQuery, "=")
+}
+
+// parseIdentifier splits a name at dots that are outside double quotes.
+func parseIdentifier(name string) pgx.Identifier {
+	var parts pgx.Identifier
+	start, quoted := 0, false
+	for i, c := range name + "." {
+		if c == '"' {
+			quoted = !quoted
+		}
+		if c == '.' && !quoted || i == len(name) {
+			part := name[start:i]
+			if len(part) > 1 && part[0] == '"' && part[len(part)-1] == '"' {
+				part = strings.ReplaceAll(part[1:len(part)-1], `""`, `"`)
+			}
+			parts, start = append(parts, part), i+1
+		}
+	}
+	return parts
+}
+
+func (t *postgresTable) run(ctx context.Context, sql string) error {
+	return t.PgConn().Exec(ctx, sql).Close()
+}
+
+// close rolls back what is not committed, also once the caller's context is done.
+func (t *postgresTable) close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	return t.Close(ctx)
+}
+
+// oid returns 0 if there is no such table.
+func (t *postgresTable) oid(ctx context.Context) (oid uint32, err error) {
+	err = t.QueryRow(ctx, "SELECT coalesce(to_regclass($1)::oid, 0)", t.name.Sanitize()).Scan(&oid)
+	return oid, err
+}
+
+// find is oid for inputs, where a name also matches as SQL would fold it.
+func (t *postgresTable) find(ctx context.Context) (uint32, error) {
+	oid, err := t.oid(ctx)
+	if err != nil || oid != 0 {
+		return oid, err
+	}
+	for i := range t.name {
+		t.name[i] = strings.ToLower(t.name[i])
+	}
+	return t.oid(ctx)
+}
+
+// columns returns each column with its declared type and, for a domain, the kind of its base.
+func (t *postgresTable) columns(ctx context.Context, oid uint32) ([]Column, error) {
+	found, _ := t.Query(ctx, `
+		SELECT attname, format_type(atttypid, atttypmod),
+			CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END
+		FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
+		WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, oid)
+	return pgx.CollectRows(found, func(row pgx.CollectableRow) (column Column, err error) {
+		var declared, base string
+		err = row.Scan(&column.Name, &declared, &base)
+		column.Type = typeFromPostgres(base)
+		column.Type.postgres = declared
+		return column, err
+	})
+}
+
+func quoteName(name string) string { return pgx.Identifier{name}.Sanitize() }
+
+// selectFrom returns the query for a table's rows. The line break ends any comment in where.
+func (t *postgresTable) selectFrom(list, where string) string {
+	query := "SELECT " + list + " FROM " + t.name.Sanitize()
+	if where != "" {
+		query += " WHERE (" + where + "\n)"
+	}
+	return query
+}

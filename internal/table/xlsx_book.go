@@ -1,0 +1,185 @@
+package table
+
+import (
+	"archive/zip"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+)
+
+// workbook is the small parts of an xlsx file, which say where the sheets are
+// and what their numbers mean.
+type workbook struct {
+	archive *zip.Reader
+	sheets  []sheetEntry
+	strings string // the part that holds the shared strings, if any
+	styles  []numberStyle
+	in1904  bool
+}
+
+type sheetEntry struct {
+	Name     string `xml:"name,attr"`
+	State    string `xml:"state,attr"`
+	Relation string `xml:"id,attr"`
+	part     string
+}
+
+// numberStyle is what a number format says that changes a value's meaning.
+type numberStyle struct {
+	date, clock bool
+	digits      int // 000000 pads a postcode with zeros
+}
+
+func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, fmt.Errorf("not an xlsx workbook, or one with a password: save it again as plain .xlsx (%w)", err)
+	}
+	b := &workbook{archive: archive}
+	_, root, err := b.relations("")
+	if err != nil {
+		return nil, err
+	}
+	var book struct {
+		Sheets     []sheetEntry `xml:"sheets>sheet"`
+		Properties struct {
+			In1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+	}
+	if err := b.decode(root["officeDocument"], &book); err != nil {
+		return nil, err
+	}
+	byID, byType, err := b.relations(root["officeDocument"])
+	if err != nil {
+		return nil, err
+	}
+	b.sheets, b.in1904, b.strings = book.Sheets, book.Properties.In1904, byType["sharedStrings"]
+	for i := range b.sheets {
+		b.sheets[i].part = byID[b.sheets[i].Relation]
+	}
+	if len(b.sheets) == 0 {
+		return nil, errors.New("the workbook has no sheets")
+	}
+	return b, b.readStyles(byType["styles"])
+}
+
+func (b *workbook) open(part string) (io.ReadCloser, int64, error) {
+	for _, file := range b.archive.File {
+		if strings.EqualFold(strings.ReplaceAll(file.Name, `\`, "/"), part) {
+			r, err := file.Open()
+			return r, int64(file.UncompressedSize64), err
+		}
+	}
+	return nil, 0, fmt.Errorf("not a whole xlsx workbook: part %q: %w", part, fs.ErrNotExist)
+}
+
+func (b *workbook) decode(part string, into any) error {
+	const mostBytes = 256 << 20
+	r, _, err := b.open(part)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(xml.NewDecoder(io.LimitReader(r, mostBytes)).Decode(into), r.Close()); err != nil {
+		return fmt.Errorf("the workbook is damaged: %s: %w", part, err)
+	}
+	return nil
+}
+
+// relations returns the parts that a part points to.
+func (b *workbook) relations(part string) (byID, byType map[string]string, err error) {
+	var list struct {
+		All []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	folder, name := path.Split(part)
+	err = b.decode(folder+"_rels/"+name+".rels", &list)
+	byID, byType = map[string]string{}, map[string]string{}
+	for _, relation := range list.All {
+		target, absolute := strings.CutPrefix(relation.Target, "/")
+		if !absolute {
+			target = path.Join(folder, target)
+		}
+		byID[relation.ID], byType[path.Base(relation.Type)] = target, target
+	}
+	return byID, byType, err
+}
+
+func (b *workbook) readStyles(part string) error {
+	if part == "" {
+		return nil
+	}
+	type numberFormat struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	}
+	var styles struct {
+		Custom []numberFormat `xml:"numFmts>numFmt"`
+		Cells  []numberFormat `xml:"cellXfs>xf"`
+	}
+	if err := b.decode(part, &styles); err != nil {
+		return err
+	}
+	custom := map[int]numberStyle{}
+	for _, f := range styles.Custom {
+		custom[f.ID] = styleOfCode(f.Code)
+	}
+	for _, cell := range styles.Cells {
+		style, ok := custom[cell.ID]
+		if !ok {
+			style = builtInStyle(cell.ID)
+		}
+		b.styles = append(b.styles, style)
+	}
+	return nil
+}
+
+// builtInStyle knows the formats of ECMA-376 18.8.30, with those of zh-CN.
+func builtInStyle(id int) numberStyle {
+	within := func(low, high int) bool { return low <= id && id <= high }
+	clock := within(18, 22) || within(32, 35) || id == 45 || id == 47 || within(55, 56)
+	return numberStyle{clock: clock, date: id == 22 || !clock && (within(14, 17) || within(27, 36) || within(50, 58))}
+}
+
+func styleOfCode(code string) numberStyle {
+	if code != "" && len(code) <= 32 && strings.Trim(code, "0") == "" {
+		return numberStyle{digits: len(code)}
+	}
+	code = strings.ToLower(code)
+	if strings.Contains(code, "[h") {
+		return numberStyle{} // a duration
+	}
+	var letters []byte
+	for i := 0; i < len(code); i++ {
+		switch code[i] {
+		case '\\', '_', '*':
+			i++
+		case '"':
+			i += 1 + max(0, strings.IndexByte(code[i+1:], '"'))
+		case '[':
+			i += 1 + max(0, strings.IndexByte(code[i+1:], ']'))
+		default:
+			letters = append(letters, code[i])
+		}
+	}
+	has := func(chars string) bool { return strings.ContainsAny(string(letters), chars) }
+	return numberStyle{date: has("yd") || has("m") && !has("hs"), clock: has("hs")}
+}
+
+// findSheet returns the sheet of that name, or by default the first visible one.
+func (b *workbook) findSheet(name string) (int, error) {
+	var names []string
+	for i, sheet := range b.sheets {
+		if name == "" && (sheet.State == "" || sheet.State == "visible") || strings.EqualFold(sheet.Name, name) {
+			return i, nil
+		}
+		names = append(names, sheet.Name)
+	}
+	return 0, fmt.Errorf("no sheet %q; the sheets are %q", name, names)
+}

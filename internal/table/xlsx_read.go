@@ -1,0 +1,346 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxSharedBytes = 1 << 30
+
+// sheetSource reads a sheet, and the sheets that continue it when it is full.
+type sheetSource struct {
+	*input
+	book       *workbook
+	shared     []byte
+	sharedEnds []uint32
+
+	first, current int // sheets
+	part           io.ReadCloser
+	size           int64
+	tags           *tagScanner
+	number         int // of the last row read from this sheet
+
+	names   []string
+	sampled []sheetRow // read ahead to find the header
+	row     sheetRow
+	held    bool // row waits behind empty rows
+	last    int  // the number of the last row handed on
+	scratch []byte
+}
+
+type sheetRow struct {
+	number int
+	data   []byte
+	cells  []sheetCell // up to the last that has a value
+}
+
+type sheetCell struct {
+	start, end int
+	literal    bool
+}
+
+func (r *sheetRow) cell(i int) []byte { return r.data[r.cells[i].start:r.cells[i].end] }
+
+func (r *sheetRow) texts() []string {
+	texts := make([]string, len(r.cells))
+	for i := range texts {
+		texts[i] = string(r.cell(i))
+	}
+	return texts
+}
+
+func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source, error) {
+	if err := in.makeSeekable(); err != nil {
+		return nil, err
+	}
+	book, err := openWorkbook(in.file, in.size)
+	if err != nil {
+		return nil, err
+	}
+	s := &sheetSource{input: in, book: book, names: spec.Names, sharedEnds: []uint32{0}}
+	if s.first, err = book.findSheet(sheet); err != nil {
+		return nil, err
+	}
+	if err := s.readShared(ctx); err != nil {
+		return nil, fmt.Errorf("reading the workbook's text: %w", err)
+	}
+	if err := s.start(s.first); err != nil {
+		return nil, err
+	}
+	if len(s.names) > 0 {
+		return s, nil
+	}
+	return s, s.readHeader(spec.expected())
+}
+
+func (s *sheetSource) readShared(ctx context.Context) (err error) {
+	if s.book.strings == "" {
+		return nil
+	}
+	part, _, err := s.book.open(s.book.strings)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, part.Close()) }()
+	for tags := newTagScanner(part); ctx.Err() == nil; {
+		if err := tags.next(); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if string(tags.name) != "si" {
+			continue
+		}
+		if s.shared, err = tags.appendValue(s.shared); err != nil {
+			return err
+		}
+		if s.sharedEnds = append(s.sharedEnds, uint32(len(s.shared))); len(s.shared)+4*len(s.sharedEnds) > maxSharedBytes {
+			return errors.New("it is over the limit of 1 GiB: save the sheet as CSV")
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *sheetSource) start(sheet int) (err error) {
+	s.current, s.number, s.last = sheet, 0, 0
+	s.part, s.size, err = s.book.open(s.book.sheets[sheet].part)
+	s.tags = newTagScanner(s.part)
+	return err
+}
+
+func (s *sheetSource) readHeader(expect []string) error {
+	var sample [][]string
+	width := 0
+	for len(sample) < sampleRows {
+		var row sheetRow
+		before := s.number
+		if err := s.readRow(&row); err == io.EOF {
+			break
+		} else if err != nil {
+			return s.inSheet(err)
+		}
+		if row.number > before+1 {
+			s.sampled, sample = append(s.sampled, sheetRow{number: row.number - 1}), append(sample, nil)
+		}
+		s.sampled, sample, width = append(s.sampled, row), append(sample, row.texts()), max(width, len(row.cells))
+	}
+	for i := range sample {
+		sample[i] = append(sample[i], make([]string, width-len(sample[i]))...)
+	}
+	h := findHeader(sample, expect)
+	if h.row < 0 {
+		return fmt.Errorf("sheet %q is empty: name another after #", s.book.sheets[s.current].Name)
+	}
+	s.names, s.last, s.sampled = h.names, s.sampled[h.row].number, s.sampled[h.row+1:]
+	return nil
+}
+
+func (s *sheetSource) inSheet(err error) error {
+	return fmt.Errorf("sheet %q, row %d: %w", s.book.sheets[s.current].Name, s.number, err)
+}
+
+// readRow reads the sheet's next row that has a value.
+func (s *sheetSource) readRow(row *sheetRow) error {
+	row.data, row.cells = row.data[:0], row.cells[:0]
+	for column, inRow := 0, false; ; {
+		if err := s.tags.next(); err != nil {
+			if inRow {
+				return unexpectedEnd(err)
+			}
+			return err
+		}
+		switch string(s.tags.name) {
+		case "row":
+			if !s.tags.closing {
+				s.number, column = max(s.number+1, atoi(s.tags.attr('r'))), 0
+			}
+			if s.number > sheetRows {
+				return errors.New("no sheet has so many rows")
+			}
+			if inRow = !s.tags.closing && !s.tags.empty; !inRow && len(row.cells) > 0 {
+				if row.number = s.number; !validUTF8(row.data) {
+					return errors.New("the text is not UTF-8")
+				}
+				return nil
+			}
+		case "c":
+			if column = max(column+1, columnNumber(s.tags.attr('r'))); column > maxColumns {
+				return errTooManyColumns
+			}
+			if err := s.readCell(row, column-1); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// atoi returns -1 for anything but a small natural number.
+func atoi(digits []byte) int {
+	if len(digits) == 0 || len(digits) > 9 {
+		return -1
+	}
+	n := 0
+	for _, c := range digits {
+		if !isDigit(c) {
+			return -1
+		}
+		n = n*10 + int(c-'0')
+	}
+	return n
+}
+
+// columnNumber returns 28 for AB7.
+func columnNumber(reference []byte) (n int) {
+	for _, c := range reference {
+		if c < 'A' || c > 'Z' || n > maxColumns {
+			break
+		}
+		n = n*26 + int(c-'A') + 1
+	}
+	return n
+}
+
+func (s *sheetSource) readCell(row *sheetRow, column int) (err error) {
+	var style numberStyle
+	if i := atoi(s.tags.attr('s')); i >= 0 && i < len(s.book.styles) {
+		style = s.book.styles[i]
+	}
+	var name [len("inlineStr")]byte
+	cellType := name[:copy(name[:], s.tags.attr('t'))]
+	if s.scratch, err = s.tags.appendValue(s.scratch[:0]); err != nil || len(s.scratch) == 0 {
+		return err
+	}
+	cell := sheetCell{start: len(row.data)}
+	switch string(cellType) {
+	case "s":
+		i := atoi(bytes.TrimSpace(s.scratch))
+		if i < 0 || i+1 >= len(s.sharedEnds) {
+			return errors.New("the workbook is damaged: a cell's text is missing")
+		}
+		row.data = append(row.data, s.shared[s.sharedEnds[i]:s.sharedEnds[i+1]]...)
+	case "b":
+		row.data, cell.literal = strconv.AppendBool(row.data, s.scratch[0] == '1' || s.scratch[0] == 't'), true
+	case "", "n":
+		row.data, cell.literal = s.book.appendNumber(row.data, s.scratch, style)
+	default:
+		row.data = append(row.data, s.scratch...)
+	}
+	if cell.end = len(row.data); cell.end > maxRowBytes {
+		return errRowTooLong
+	}
+	if cell.end > cell.start {
+		for len(row.cells) < column {
+			row.cells = append(row.cells, sheetCell{})
+		}
+		row.cells = append(row.cells, cell)
+	}
+	return nil
+}
+
+// appendNumber spells out a stored number in full, or as the date that it stands for.
+func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
+	const lastDay = 2958465 // 9999-12-31
+	x, err := strconv.ParseFloat(string(stored), 64)
+	switch {
+	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
+		return append(dst, stored...), false
+	case (style.date || style.clock) && x >= 0 && x < lastDay+1:
+		layout := timestampLayout
+		if !style.date && x < 1 {
+			layout = clockLayout
+		} else if !style.clock && x == math.Trunc(x) {
+			layout = time.DateOnly
+		}
+		if b.in1904 {
+			x += 1462
+		} else if x < 60 {
+			x++ // Excel counts a 29 February 1900
+		}
+		return time.UnixMilli(int64(math.Round(x*secondsInDay*1000))-sheetEpochDays*secondsInDay*1000).UTC().AppendFormat(dst, layout), true
+	case len(bytes.Trim(stored, "0123456789")) == 0:
+		// As stored: an ID may have more digits than a float.
+		dst = append(dst, strings.Repeat("0", max(0, style.digits-len(stored)))...)
+		return append(dst, stored...), len(stored) >= style.digits && (stored[0] != '0' || len(stored) == 1)
+	}
+	return appendFloat(dst, x, 64), true
+}
+
+func (s *sheetSource) columns() []Column { return textColumns(s.names) }
+
+func (s *sheetSource) fill(c *chunk) error {
+	for !c.full() {
+		if !s.held {
+			if err := s.nextRow(); err == io.EOF {
+				return nil
+			} else if err != nil {
+				return s.inSheet(err)
+			}
+		}
+		// In one column an empty row is an empty value.
+		if s.held = len(s.names) == 1 && s.last+1 < s.row.number; s.held {
+			s.last++
+			c.Append("")
+			c.endRow(s.last)
+		} else if err := s.appendRow(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sheetSource) nextRow() error {
+	if len(s.sampled) > 0 {
+		s.row, s.sampled = s.sampled[0], s.sampled[1:]
+		return nil
+	}
+	for {
+		err := s.readRow(&s.row)
+		next := s.current + 1
+		if err != io.EOF || s.number < sheetRows || next == len(s.book.sheets) ||
+			s.book.sheets[next].Name != sheetName(s.book.sheets[s.first].Name, next-s.first) {
+			return err
+		}
+		if err := errors.Join(s.part.Close(), s.start(next)); err != nil {
+			return err
+		}
+		if err := s.readRow(&s.row); err != nil || !slices.Equal(s.row.texts(), s.names[:min(len(s.names), len(s.row.cells))]) {
+			return err
+		}
+		s.last = s.row.number // that was the header again
+	}
+}
+
+func (s *sheetSource) appendRow(c *chunk) error {
+	row := &s.row
+	if s.last = row.number; len(s.names) > 1 && isBlank(row.data) {
+		return nil
+	}
+	for i := len(s.names); i < len(row.cells); i++ {
+		if !isBlank(row.cell(i)) {
+			return fmt.Errorf("row %d has a value in column %d, which has no header: give it one", row.number, i+1)
+		}
+	}
+	for i := range s.names {
+		if i >= len(row.cells) {
+			c.Append("")
+			continue
+		}
+		if c.AppendBytes(row.cell(i)); row.cells[i].literal {
+			c.MarkLiteral()
+		}
+	}
+	c.endRow(row.number)
+	return nil
+}
+
+func (s *sheetSource) progress() (done, total int64) { return s.tags.done, s.size }
+
+func (s *sheetSource) close() error { return errors.Join(s.part.Close(), s.input.close()) }
