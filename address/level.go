@@ -30,3 +30,12 @@ func (l Level) String() string { return levelNames[l] }
 
 // Fields holds one value for each Level. The value at NoLevel is always empty.
 type Fields [Room + 1]string
+
+// levelSet is a set of Levels.
+type levelSet uint16
+
+func (s *levelSet) add(l Level)     { *s |= 1 << l }
+func (s levelSet) has(l Level) bool { return s&(1<<l) != 0 }
+
+// reaches reports whether the set has l or a finer level.
+func (s levelSet) reaches(l Level) bool { return s>>l != 0 }

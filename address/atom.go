@@ -1,0 +1,236 @@
+package address
+
+import (
+	"strings"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// atom is a number or a letter with its counter word, if it has one. B7栋 and
+// 3-501 are chains of two atoms each: only the library can say whether a chain
+// is one part or several.
+type atom struct {
+	span
+	labelEnd int32
+	label    label
+	onFloor  label // the room that 2号 means in 8楼2号; otherwise noLabel
+	counter  counter
+	joined   bool // the next atom continues its chain
+	listed   bool // the next atoms are alternatives to it: 501、502室
+}
+
+func (a *atom) digits() int32 { return a.labelEnd - a.start }
+
+const (
+	longestLabel   = 8 // digits; more make a phone number or a code
+	longestLetters = 2 // more make a word
+	mobileDigits   = 11
+	highestFloor   = 99
+)
+
+func (r *reading) findAtoms() {
+	r.atoms = r.atoms[:0]
+	chars := r.text.Chars
+	for at := int32(0); at < r.length(); {
+		c := chars[at]
+		switch {
+		case c > 'Z' && !r.isHanLabel(at), r.spots[at].role == divisionRole:
+			at++
+		case c == '*' || c == '#':
+			r.spots[at].role = noiseRole
+			at++
+		default:
+			at = r.readAtom(at)
+		}
+	}
+	for i := range r.atoms {
+		r.settleFloor(i)
+		r.findList(i)
+	}
+}
+
+// isHanLabel reports whether a character labels a part, as in 东单元, 甲3号 and 南区.
+func (r *reading) isHanLabel(at int32) bool {
+	c, next := r.text.Chars[at], &r.spots[at+1]
+	if c == '甲' || c == '乙' || c == '丙' {
+		return next.counter != noCounter || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
+	}
+	if next.counter == noCounter || r.spots[at].class&directionWord == 0 || r.gapBefore(at+1) {
+		return false
+	}
+	return next.counter == zone || next.counter == building || next.counter == section || next.counter == unit && next.counterLength > 1
+}
+
+// readAtom reads the label at start and whatever belongs to it, and returns its end.
+func (r *reading) readAtom(start int32) int32 {
+	chars, end := r.text.Chars, start+1
+	for !r.text.Splits(int(end)) {
+		end++
+	}
+	isNumber := segment.IsDigit(chars[start])
+	if isNumber {
+		if phone := r.phoneAt(start, end); phone.start == start {
+			r.setRole(phone, noiseRole)
+			return phone.end
+		} else if !phone.empty() {
+			end = phone.start
+		}
+	} else if end-start > longestLetters {
+		return end
+	}
+	a := atom{span: span{start, end}, labelEnd: end, label: labelOf(chars[start:end]), onFloor: noLabel, counter: bare}
+	previous := r.atomEndingAt(start)
+	chained := previous != nil && previous.counter == bare && r.continuesChain(previous.end, start)
+	after := &r.spots[end]
+	switch {
+	case r.gapBefore(end) && (after.counter == noCounter || r.text.Marks[end]&^segment.Aside != segment.Gap):
+	case after.class&distanceWord != 0 && isNumber:
+		r.setRole(span{start, end + int32(after.length)}, relationRole)
+		return end + int32(after.length)
+	case after.counter != noCounter && (after.counterLength >= after.length || after.class&nameSuffix == 0):
+		a.counter, a.end = after.counter, end+int32(after.counterLength)
+	case after.class&(roadSuffix|villageSuffix) != 0 && isNumber && !r.gapBefore(end):
+		return end // part of a name: 建设4路, 107国道
+	}
+	if a.counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) {
+		return end // 三元里
+	}
+	if a.counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
+		a.counter, a.end = floor, end+1
+	}
+	if chained {
+		previous.joined, previous.end = true, start
+	}
+	r.atoms = append(r.atoms, a)
+	r.setRole(a.span, numberRole)
+	return a.end
+}
+
+func (r *reading) isFloorSign(at int32) bool {
+	return at < r.length() && r.text.Chars[at] == 'F' && !r.gapBefore(at) && (r.gapBefore(at+1) || r.text.Chars[at+1] > 'Z')
+}
+
+// phoneAt returns the phone number in a run of digits, or an empty span that starts nowhere.
+func (r *reading) phoneAt(start, end int32) span {
+	chars := r.text.Chars
+	runEnd := end
+	for runEnd < r.length() && (chars[runEnd] == '*' || segment.IsDigit(chars[runEnd]) && chars[runEnd-1] <= '9' &&
+		(!r.gapBefore(runEnd) || r.groupsPhone(start, end, runEnd))) && (runEnd > end || chars[runEnd] == '*' || r.gapBefore(runEnd)) {
+		runEnd++
+	}
+	switch length := runEnd - start; {
+	case length > mobileDigits && length <= mobileDigits+4 && runEnd-mobileDigits < end && chars[runEnd-mobileDigits] == '1' && chars[start] != '0':
+		return span{runEnd - mobileDigits, runEnd} // typed straight after the room
+	case length > longestLabel:
+		return span{start, runEnd}
+	}
+	return span{-1, -1}
+}
+
+// groupsPhone reports whether a gap at `at` parts the groups of a phone number
+// that opens with Chars[start:end], as in 025-88886666 and 138 0000 0000.
+func (r *reading) groupsPhone(start, end, at int32) bool {
+	chars, digits := r.text.Chars, int32(0)
+	for next := at; next < r.length() && segment.IsDigit(chars[next]) && (next == at || !r.gapBefore(next)); next++ {
+		digits++
+	}
+	if chars[start] == '0' {
+		return at == end && end-start > 2 && digits >= 7 && digits <= 8
+	}
+	return end-start == 3 && chars[start] == '1' && chars[start+1] >= '3' && digits == 4 && at-start < mobileDigits
+}
+
+// atomEndingAt returns the last atom if at most a 之 lies between it and at.
+func (r *reading) atomEndingAt(at int32) *atom {
+	if len(r.atoms) == 0 {
+		return nil
+	}
+	if last := &r.atoms[len(r.atoms)-1]; last.end == at || last.end == at-1 && r.text.Chars[at-1] == '之' {
+		return last
+	}
+	return nil
+}
+
+func (r *reading) continuesChain(end, next int32) bool {
+	mark := r.text.Marks[next]
+	return mark&segment.Dash != 0 || end < next || mark&(segment.Gap|segment.Seam) == 0
+}
+
+// settleFloor decides whether 3楼 is a floor or, as in the north, a building.
+func (r *reading) settleFloor(i int) {
+	a := &r.atoms[i]
+	if a.counter == unit && a.label.isNumber() && a.label > highestFloor {
+		a.counter = room // 703单元, in the south
+	}
+	if a.counter != floor {
+		return
+	}
+	var next *atom
+	if i+1 < len(r.atoms) && r.atoms[i+1].start == a.end {
+		next = &r.atoms[i+1]
+	}
+	inBuilding := i > 0 && r.atoms[i-1].counter >= building && r.atoms[i-1].end == a.start
+	if r.text.Chars[a.labelEnd] == '楼' && !inBuilding &&
+		(a.label > highestFloor || next != nil && (next.counter == floor || next.counter == unit && next.label <= highestFloor)) {
+		a.counter = building
+		return
+	}
+	r.setRole(a.span, floorRole)
+	if next != nil && next.label <= highestFloor && a.label <= highestFloor {
+		next.onFloor = a.label*100 + next.label
+	}
+}
+
+// findList looks for a list that goes on at atom i, and marks the first part in
+// which its items differ: the unit of 1单元501、2单元501.
+func (r *reading) findList(i int) {
+	if i == 0 {
+		return
+	}
+	before, first := &r.atoms[i-1], &r.atoms[i]
+	mark := r.text.Marks[first.start]
+	isList := mark&segment.List != 0 && before.end == first.start ||
+		before.end == first.start-1 && strings.ContainsRune("和及至到", rune(r.text.Chars[before.end]))
+	if !isList && (before.end != first.start || !r.looksListed(before, first)) {
+		return
+	}
+	size := 1
+	for i+size < len(r.atoms) && r.atoms[i+size].start == r.atoms[i+size-1].end && r.text.Marks[r.atoms[i+size].start]&segment.List == 0 {
+		size++
+	}
+	for size = min(size, i); size > 0; size-- {
+		if r.markAlternative(r.atoms[i-size:i], r.atoms[i:i+size]) {
+			return
+		}
+	}
+}
+
+// looksListed reports whether two adjacent atoms are alternatives, though no
+// 、 parts them: A座B座, 501 502, 501-502室, 1栋501,2栋502.
+func (r *reading) looksListed(a, b *atom) bool {
+	if a.label.isNumber() && b.label.isNumber() && a.digits() >= 3 && a.digits() == b.digits() && a.label < b.label && b.label-a.label < 100 {
+		return a.counter == bare || a.counter == b.counter
+	}
+	if a.counter == b.counter && a.counter >= building && r.text.Chars[a.labelEnd] == r.text.Chars[b.labelEnd] {
+		return true
+	}
+	return r.gapBefore(b.start) && !a.joined && (a.counter == room || a.counter == bare && a.digits() >= 3) && (b.counter == building || b.counter == unit)
+}
+
+// markAlternative marks where two runs of atoms first differ, if they have the same shape.
+func (r *reading) markAlternative(first, second []atom) bool {
+	for i := range first {
+		a, b := &first[i], &second[i]
+		if a.label.isNumber() != b.label.isNumber() || a.counter != b.counter && a.counter != bare && (b.counter != bare || a.counter != room) ||
+			a.label.isNumber() && a.counter != b.counter && max(a.digits()-b.digits(), b.digits()-a.digits()) > 1 {
+			return false
+		}
+	}
+	for i := range first {
+		if first[i].label != second[i].label {
+			first[i].listed = true
+			break
+		}
+	}
+	return true
+}

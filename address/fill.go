@@ -1,0 +1,200 @@
+package address
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+)
+
+// This file turns a verdict into a Result.
+
+func (m *Matcher) fill(v verdict) {
+	r, p := &m.result, &m.places[v.place]
+	if v.winner == nil || v.certainty < m.minScore {
+		m.fillUnlinked()
+		return
+	}
+	restStart := m.afterRegion()
+	for _, s := range m.stridesOf(v.winner) {
+		if s.place <= v.place {
+			restStart = max(restStart, s.end)
+		}
+	}
+	leftLevel := m.finestLevel(restStart, max(p.level(), Town))
+	owner := m.ownerOf(v.place, m.placeFollows())
+	if won := &m.places[v.winner.place]; owner == nil && (won.level() <= Community || v.rival != nil && won.level() <= Road && won.row == noRow) {
+		m.fillUnlinked() // a road that runs through several towns says no more than the text did
+		return
+	}
+	m.fillPlace(v.place, owner)
+	if r.LinkLevel < m.divisions[m.region].level && m.within(m.region, p.division()) {
+		m.fillDivisions(m.region)
+	}
+	r.AddressLevel, r.Rest = max(leftLevel, r.LinkLevel), m.plain(span{restStart, m.length()})
+	switch r.Score = v.certainty; {
+	case v.rival != nil:
+		if r.Status = Ambiguous; r.PlaceID == "" {
+			r.Score = 0
+		}
+	case leftLevel > r.LinkLevel:
+		r.Status = Partial
+	default:
+		r.Status = Linked
+	}
+}
+
+// finestLevel parses the text from a position on, and returns the finest level in it.
+func (m *Matcher) finestLevel(from int32, after Level) (finest Level) {
+	for _, part := range m.parse(from, after) {
+		if !part.remark {
+			finest = max(finest, part.level)
+		}
+	}
+	return finest
+}
+
+// placeFollows reports whether the parts just parsed have more than a room or a remark.
+func (m *Matcher) placeFollows() bool {
+	return slices.ContainsFunc(m.parts, func(x part) bool { return !x.remark && x.counter != bare && x.level < Room })
+}
+
+// ownerOf returns the deepest place with a row that holds a place, or nil.
+func (m *Matcher) ownerOf(id placeID, textGoesOn bool) *place {
+	for ; id != rootPlace; id, textGoesOn = m.places[id].parent, true {
+		if p := &m.places[id]; p.row != noRow && (!textGoesOn || !p.is(strayRow)) {
+			return p
+		}
+	}
+	return nil
+}
+
+func (m *Matcher) fillPlace(id placeID, owner *place) {
+	r, p := &m.result, &m.places[id]
+	m.fillDivisions(p.division())
+	if id == rootPlace || p.is(isDivision) && owner == nil {
+		return
+	}
+	var hash uint64
+	m.path = m.path[:0]
+	for at := id; at != rootPlace; at = m.places[at].parent {
+		step := &m.places[at]
+		hash, r.LinkLevel = mix(hash, uint64(step.key)), max(r.LinkLevel, step.level())
+		m.path = append(m.path, at)
+	}
+	var raw [8]byte
+	binary.BigEndian.PutUint64(raw[:], hash)
+	start := len(m.buffer)
+	m.buffer = hex.AppendEncode(m.buffer, raw[:])
+	r.PlaceID = viewOf(m.buffer[start:])
+
+	if owner != p || !p.is(fromColumns) {
+		for _, at := range slices.Backward(m.path) {
+			if step := &m.places[at]; !step.is(isDivision) && step.level() != NoLevel {
+				r.Fields[step.level()] = m.join(r.Fields[step.level()], m.textAt(step.text))
+			}
+		}
+	}
+	if owner != nil {
+		m.fillRow(owner.row)
+	}
+}
+
+func (m *Matcher) fillRow(id rowID) {
+	r, row := &m.result, m.rowAt(id)
+	var fields Fields
+	r.ID, r.Address = row.id, m.join(m.readShared(row.head, fields.head()), m.readShared(row.tail, fields.tail()))
+	r.Extra = row.appendExtra(r.Extra, len(m.stored.extraColumns))
+	for level, value := range &fields {
+		if value != "" && (Level(level) > County || !isPlaceholder(value)) {
+			r.Fields[level] = value
+		}
+	}
+	if r.Address == "" { // the library has no address column
+		start := len(m.buffer)
+		for level := Province; level <= Room; level++ {
+			if level > Town || fields[level] != fields[level-1] && !isPlaceholder(fields[level]) {
+				m.buffer = append(m.buffer, fields[level]...)
+			}
+		}
+		r.Address = viewOf(m.buffer[start:])
+	}
+}
+
+func (m *Matcher) fillDivisions(id divisionID) {
+	r, d := &m.result, &m.divisions[id]
+	for level, above := range d.path {
+		if above != noDivision {
+			r.Fields[level] = m.textAt(m.divisions[above].name)
+		}
+	}
+	r.DivisionCode, r.LinkLevel = m.textAt(d.code), max(r.LinkLevel, d.level)
+}
+
+// fillUnlinked gives the text's own divisions, and their row if the library lists them.
+func (m *Matcher) fillUnlinked() {
+	r, restStart := &m.result, m.afterRegion()
+	r.Status, r.Rest = Unlinked, m.plain(span{restStart, m.length()})
+	r.AddressLevel = m.finestLevel(0, NoLevel)
+	stated := false
+	for _, mention := range m.mentions {
+		if !mention.empty() {
+			r.AddressLevel, stated = max(r.AddressLevel, mention.level), true
+		}
+	}
+	if m.unsure && r.AddressLevel <= Town {
+		r.Status = Ambiguous
+	}
+	for _, id := range slices.Backward(m.divisions[m.region].path[:]) {
+		if place := m.divisions[id].place; place != rootPlace && stated {
+			textGoesOn := id != m.region || m.placeFollows()
+			if owner := m.ownerOf(place, textGoesOn); owner != nil && divisionCertainty >= m.minScore {
+				m.fillPlace(place, owner)
+				if r.Status, r.Score = Linked, divisionCertainty; max(r.AddressLevel, m.divisions[m.region].level) > r.LinkLevel {
+					r.Status = Partial
+				}
+				return
+			}
+			break
+		}
+	}
+	m.fillDivisions(m.region)
+}
+
+// divisionCertainty is the score of a link to a division's own row.
+const divisionCertainty = 0.97
+
+// fillParsed is for an index with no library: it adds what the text says to its divisions.
+func (m *Matcher) fillParsed() {
+	m.fillUnlinked()
+	fields := &m.result.Fields
+	for i := 0; i < len(m.parts); {
+		first := m.parts[i]
+		last := first
+		// One field takes a whole label, and the numbers that go on from it: 97弄12支弄, 二期A区.
+		for i++; i < len(m.parts) && m.parts[i].level == first.level && !m.parts[i].remark &&
+			(last.counter == fragment || m.parts[i].counter != noCounter && first.level != Road && first.level < Building && m.parts[i].start == last.end); i++ {
+			last = m.parts[i]
+		}
+		if !first.remark && !first.nearby && fields[first.level] == "" {
+			fields[first.level] = m.plain(span{first.start, last.end})
+		}
+	}
+}
+
+func (m *Matcher) plain(s span) string {
+	start := len(m.buffer)
+	m.buffer = m.text.AppendPlain(m.buffer, int(s.start), int(s.end))
+	return viewOf(m.buffer[start:])
+}
+
+func (m *Matcher) join(a, b string) string {
+	if a == "" {
+		return b
+	}
+	if b == "" {
+		return a
+	}
+	start := len(m.buffer)
+	m.buffer = append(append(m.buffer, a...), b...)
+	return viewOf(m.buffer[start:])
+}

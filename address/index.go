@@ -1,0 +1,67 @@
+package address
+
+import (
+	"errors"
+
+	"github.com/guiyi/guiyi/internal/snapshot"
+	"github.com/guiyi/guiyi/segment"
+)
+
+// Index is a compiled library. It never changes, and any number of goroutines
+// may share it, each through its own Matcher.
+type Index struct {
+	arrays
+	dictionary *segment.Dictionary
+	stored     settings
+}
+
+// Open checks a snapshot made by a Builder, and uses its bytes in place: they
+// may be a mapped file, and must not change. A snapshot of another format
+// version is compiled again from the rows that it carries.
+func Open(data []byte) (*Index, error) {
+	file, err := snapshot.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if file.Kind != snapshot.Addresses {
+		return nil, errors.New("the snapshot is not of an address library")
+	}
+	x := new(Index)
+	sections := x.sections()
+	if file.Version != formatVersion {
+		sections = sections[:sourceSections]
+	}
+	if len(file.Sections) < len(sections) {
+		return nil, snapshot.ErrDamaged
+	}
+	for i, section := range sections {
+		section.Load(file.Sections[i])
+	}
+	x.stored = decodeSettings(x.settings)
+	if file.Version != formatVersion {
+		data, _, err := x.Source().compile()
+		if err != nil {
+			return nil, err
+		}
+		return Open(data)
+	}
+	x.dictionary = segment.DictionaryOf(x.edges)
+	return x, nil
+}
+
+// Rows returns the number of library rows that addresses can link to.
+func (x *Index) Rows() int { return int(x.totals[0].rows) }
+
+// ExtraColumns returns the names of the columns in Result.Extra.
+func (x *Index) ExtraColumns() []string { return x.stored.extraColumns }
+
+// Source returns a Builder that holds what the Index was made from, so that
+// more can be added to it.
+func (x *Index) Source() *Builder {
+	b := NewBuilder(x.stored.extraColumns)
+	b.given = decodeSettings(x.settings)
+	for row := range x.sourceRows(len(x.stored.extraColumns)) {
+		b.Add(row)
+	}
+	return b
+}

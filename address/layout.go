@@ -1,0 +1,181 @@
+package address
+
+// An address snapshot is an internal/snapshot file of kind Addresses.
+//
+// Its first three sections are the user's own data. They keep this form in
+// every version, so that any later release can compile them again. A "record"
+// is a run of strings, each a uvarint length and then its bytes.
+//
+//	settings  records: the names of the extra columns; the aliases as name, ID;
+//	          the divisions as code, name, parent, aliases; the word tables.
+//	          Each list starts with a uvarint count of its strings.
+//	shared    records that many rows use. A head holds the nine fields down to
+//	          sub_aoi and the start of the address; a tail holds building, unit,
+//	          room and the rest of the address.
+//	rows      for each row, the uint32 offsets of its head and tail in shared,
+//	          then a record: ID, aliases, extra columns.
+//
+// The other sections are the arrays of struct arrays below, as they lie in
+// memory on a little-endian machine. They belong to one formatVersion.
+//
+// Places form a tree. A place's children lie side by side, sorted by key and
+// soon after their parent, so that the walk from an estate to a room stays in a
+// few pages. The dictionary maps each folded name to a word, which lists the
+// places and the divisions that it can mean.
+
+import (
+	"github.com/guiyi/guiyi/internal/snapshot"
+	"github.com/guiyi/guiyi/segment"
+)
+
+// formatVersion must rise with any change to the arrays, or to how text is
+// folded and parsed into them. Open compiles other versions again.
+const formatVersion = 1
+
+const sourceSections = 3
+
+type arrays struct {
+	source
+
+	totals    []totals // one
+	texts     []byte   // strings, each with its uvarint length; offset 0 is ""
+	places    []place  // the first is the root
+	divisions []divisionNode
+	edges     []segment.Edge
+	words     []word // the first is unused, and the last only ends the lists
+	postings  []posting
+	meanings  []meaning
+	longer    []wordID
+	chars     []segment.Char // library names, for near matching
+	weights   []uint8        // in tenths, how much each of those characters tells
+	gramEnds  []uint32       // by pair of sounds, where its list in grams ends
+	grams     []wordID
+}
+
+func (a *arrays) sections() []snapshot.Section {
+	return []snapshot.Section{
+		snapshot.Array(&a.settings), snapshot.Array(&a.shared), snapshot.Array(&a.rows),
+		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.divisions),
+		snapshot.Array(&a.edges), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
+		snapshot.Array(&a.longer), snapshot.Array(&a.chars), snapshot.Array(&a.weights),
+		snapshot.Array(&a.gramEnds), snapshot.Array(&a.grams),
+	}
+}
+
+type totals struct{ rows uint64 }
+
+type (
+	placeID    uint32
+	divisionID uint32
+	wordID     uint32
+	textID     uint32 // an offset in texts
+	rowID      uint32 // an offset in rows, plus one
+)
+
+const (
+	rootPlace  placeID    = 0
+	noDivision divisionID = 0
+	noWord     wordID     = 0
+	noRow      rowID      = 0
+)
+
+type place struct {
+	key        key
+	parent     placeID
+	firstChild placeID
+	children   uint32
+	row        rowID
+	text       textID
+	traits     traits
+}
+
+// traits packs a place's level, flags and deepest division.
+type traits uint32
+
+const (
+	levelMask traits = 0xF
+
+	minor       traits = 1 << 4 // a remark that people leave out: 宿舍, (东门)
+	fromColumns traits = 1 << 5 // its row gives the fields itself
+	strayRow    traits = 1 << 6 // its row is a cut-off address, and contains nothing
+	isDivision  traits = 1 << 7
+	hasOptional traits = 1 << 8 // a child may be left out of an address
+
+	divisionShift = 9
+	maxDivisions  = 1 << (32 - divisionShift)
+)
+
+func (p *place) level() Level         { return Level(p.traits & levelMask) }
+func (p *place) is(t traits) bool     { return p.traits&t != 0 }
+func (p *place) division() divisionID { return divisionID(p.traits >> divisionShift) }
+
+type divisionNode struct {
+	path       [Community + 1]divisionID // by level, itself included; noDivision where a level is missing
+	name, code textID                    // code is the nearest one at or above it
+	place      placeID
+	level      Level
+	_          [3]byte
+}
+
+// word is a dictionary entry. Each of its lists runs up to the next word's start.
+type word struct {
+	key      key
+	postings uint32
+	meanings uint32
+	longer   uint32 // the names that it is short for
+	chars    uint32
+	weight   float32
+	class    class
+	counter  counter
+	_        byte
+}
+
+// posting is a place that a word names.
+type posting struct {
+	place    placeID
+	division divisionID
+}
+
+// meaning is a current division that a word can stand for.
+type meaning struct {
+	division divisionID
+	level    Level // of the name, which for a former one may not be the division's
+	short    bool  // it lacks a suffix, so it is often just part of another name
+	former   bool
+	_        byte
+}
+
+func (a *arrays) postingsOf(id wordID) []posting {
+	return a.postings[a.words[id].postings:a.words[id+1].postings]
+}
+
+func (a *arrays) meaningsOf(id wordID) []meaning {
+	return a.meanings[a.words[id].meanings:a.words[id+1].meanings]
+}
+
+func (a *arrays) childrenOf(p *place) []place {
+	return a.places[p.firstChild : uint32(p.firstChild)+p.children]
+}
+
+func (a *arrays) textAt(id textID) string {
+	text, _ := readString(a.texts[id:])
+	return text
+}
+
+// within reports whether inner is outer or lies inside it.
+func (a *arrays) within(inner, outer divisionID) bool {
+	return a.divisions[inner].path[a.divisions[outer].level] == outer
+}
+
+// related reports whether one division lies inside the other.
+func (a *arrays) related(x, y divisionID) bool { return a.within(x, y) || a.within(y, x) }
+
+// commonDivision returns the deepest division that holds both.
+func (a *arrays) commonDivision(x, y divisionID) divisionID {
+	for level := Community; level > NoLevel; level-- {
+		if id := a.divisions[x].path[level]; id != noDivision && id == a.divisions[y].path[level] {
+			return id
+		}
+	}
+	return noDivision
+}

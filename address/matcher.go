@@ -1,0 +1,104 @@
+package address
+
+import (
+	"cmp"
+	"fmt"
+	"unicode/utf8"
+)
+
+// DefaultMinScore refuses links that are more likely wrong than right.
+const DefaultMinScore = 0.5
+
+// Options adjust a Matcher.
+type Options struct {
+	// Region, such as 南京市, is where addresses that name no other region are.
+	Region string
+	// MinScore is the least Score of a link. Below it an address is Unlinked.
+	MinScore float64
+}
+
+// Matcher links addresses to one Index. It keeps its working memory between
+// calls, so it is for one goroutine at a time.
+type Matcher struct {
+	parser
+	assessment
+	nearSearch
+	minScore   float64
+	explaining bool
+
+	anchors    []anchor
+	trail      []stride // the walk under way
+	stuck      []stride // roads and villages from which no walk led on
+	strides    []stride // of all candidates
+	conflicts  []*mention
+	candidates []candidate
+	best       int // in candidates; -1 if none is likely
+	walked     int
+
+	result Result
+	buffer []byte // holds the result's strings that are not in the index
+}
+
+// NewMatcher returns a Matcher. It fails if the region is unknown or has homonyms.
+func (x *Index) NewMatcher(options Options) (*Matcher, error) {
+	m := &Matcher{parser: parser{reading: &reading{Index: x}}, minScore: options.MinScore}
+	if options.Region != "" {
+		home, err := x.findRegion(options.Region)
+		if err != nil {
+			return nil, fmt.Errorf("the region %w", err)
+		}
+		m.setHome(home)
+	}
+	return m, nil
+}
+
+// Link finds the place of an address. The Result and its strings are valid
+// until the next call, and for as long as text and the snapshot are.
+func (m *Matcher) Link(text string) *Result {
+	m.link(text)
+	return &m.result
+}
+
+func (m *Matcher) link(text string) verdict {
+	m.result, m.buffer, m.candidates = Result{Extra: m.result.Extra[:0], Status: Invalid}, m.buffer[:0], m.candidates[:0]
+	if exceedsMaxLength(text) {
+		return verdict{}
+	}
+	if m.read(text); m.length() == 0 {
+		return verdict{}
+	}
+	if m.Rows() == 0 {
+		m.fillParsed()
+		return verdict{}
+	}
+	m.search()
+	if (m.best < 0 || m.candidates[m.best].open) && m.addNearHits() {
+		m.search()
+	}
+	v := m.decide()
+	m.fill(v)
+	return v
+}
+
+func exceedsMaxLength(text string) bool {
+	return len(text) > MaxLength && (len(text) > utf8.UTFMax*MaxLength || utf8.RuneCountInString(text) > MaxLength)
+}
+
+func (m *Matcher) stridesOf(c *candidate) []stride { return m.strides[c.strides.start:c.strides.end] }
+
+// statedCity returns the city or province that the text plainly names, if any.
+func (m *Matcher) statedCity() divisionID {
+	if len(m.mentions) == 0 || m.mentions[0].short {
+		return noDivision
+	}
+	path := &m.divisions[m.region].path
+	return cmp.Or(path[City], path[Province])
+}
+
+// afterRegion returns where the text goes on after its opening divisions.
+func (m *Matcher) afterRegion() (at int32) {
+	for at < m.length() && (m.spots[at].role >= noiseRole || m.spots[at].class&divisionSuffix != 0 && at > 0 && m.spots[at-1].role == divisionRole) {
+		at++
+	}
+	return at
+}

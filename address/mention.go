@@ -1,0 +1,216 @@
+package address
+
+import (
+	"slices"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// mention is a division's name in the text.
+type mention struct {
+	span
+	key      key
+	meanings []meaning
+	levels   levelSet // those that its suffix allows
+	level    Level    // the likeliest
+	short    bool     // it has no suffix
+	leading  bool     // only divisions and noise come before it
+}
+
+const anyLevel = ^levelSet(0)
+
+// findMentions reads the divisions from left to right. A name's place in the
+// text and the company it keeps decide: 山西 in 山西北路 is not a province.
+func (r *reading) findMentions() {
+	r.mentions = r.mentions[:0]
+	leading := true
+	for at := int32(0); at < r.length(); {
+		if r.spots[at].firstMatch == r.spots[at+1].firstMatch && !leading {
+			at++
+			continue
+		}
+		m, ok := r.mentionAt(at, leading)
+		if !ok {
+			leading = leading && (r.spots[at].role == noiseRole || r.spots[at].class&divisionSuffix != 0)
+			at++
+			continue
+		}
+		if !leading && len(r.mentions) == 0 && !m.short && r.isPreamble(at) {
+			r.setRole(span{0, at}, noiseRole)
+			m.leading = true
+		}
+		if len(m.meanings) > 0 {
+			r.mentions = append(r.mentions, m)
+		}
+		r.setRole(m.span, divisionRole)
+		at, leading = m.end, true
+	}
+	r.settleRegion()
+}
+
+// isPreamble reports whether what precedes the first division names no place: 中国, an addressee.
+func (r *reading) isPreamble(end int32) bool {
+	return !slices.ContainsFunc(r.spots[:end], func(s spot) bool { return s.role == suffixRole }) &&
+		!slices.ContainsFunc(r.hits, func(h hit) bool { return h.start < end && h.end-h.start > 2 })
+}
+
+// mentionAt prefers a name that agrees with the mentions so far to a longer one that does not.
+func (r *reading) mentionAt(at int32, leading bool) (mention, bool) {
+	var stranger mention
+	for _, match := range slices.Backward(r.matchesAt(at)) {
+		m, ok := r.asMention(match, leading)
+		if !ok {
+			continue
+		}
+		first := len(r.mentions) == 0
+		if !first && r.agreesWithEarlier(&m) && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) {
+			return m, true
+		}
+		if stranger.empty() && r.standsAlone(&m, first) {
+			if stranger = m; first {
+				break
+			}
+		}
+	}
+	if leading {
+		if m, ok := r.mistypedAt(at); ok && (stranger.empty() || len(m.meanings) > 0 && len(r.mentions) > 0) {
+			return m, true
+		}
+	}
+	return stranger, !stranger.empty()
+}
+
+func (r *reading) matchesAt(at int32) []segment.Match {
+	if at >= r.length() {
+		return nil
+	}
+	return r.matches[r.spots[at].firstMatch:r.spots[at+1].firstMatch]
+}
+
+// asMention reads a word as a division, unless it is plainly part of another name.
+func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
+	meanings := r.meaningsOf(wordID(match.Value))
+	if len(meanings) == 0 {
+		return mention{}, false
+	}
+	m := mention{span: span{match.Start, match.End}, key: r.words[match.Value].key, meanings: meanings, levels: anyLevel, level: Community, short: true, leading: leading}
+	next := &r.spots[m.end]
+	suffixed := !r.gapBefore(m.end) && r.spots[m.end-1].class&(divisionSuffix|townSuffix) == 0
+	switch {
+	case next.class&townSuffix != 0 && (suffixed || next.length > 2): // 乔司镇 for 乔司街道; 街道办事处
+		m.end, m.levels, m.short = m.end+int32(next.length), 1<<Town, false
+	case next.class&divisionSuffix != 0 && suffixed && meanings[0].short: // 余杭县
+		m.end, m.levels, m.short = m.end+int32(next.length), 1<<City|1<<County, false
+	}
+	found := false
+	for _, meaning := range meanings {
+		if m.levels.has(meaning.level) {
+			found, m.level, m.short = true, min(m.level, meaning.level), m.short && meaning.short
+		}
+	}
+	if last := &r.spots[m.end-1]; !found || last.class&placeSuffix != 0 && last.length > 1 { // 东方市场
+		return m, false
+	}
+	if m.level == Town && r.spots[m.end-2].class&townSuffix != 0 {
+		m.end = max(m.end, m.end-2+int32(r.spots[m.end-2].length))
+	}
+	return m, !m.short || !r.startsOtherName(&m) || r.leadsInto(&m)
+}
+
+// startsOtherName reports whether a short name is followed by the rest of a road's or an estate's.
+func (r *reading) startsOtherName(m *mention) bool {
+	if m.level >= Town && r.spots[m.end-1].class&(roadSuffix|placeSuffix) != 0 {
+		return true
+	}
+	at := m.end
+	if r.gapBefore(at) {
+		return false
+	}
+	if c := r.text.Chars[at]; r.spots[at].class&directionWord != 0 || segment.IsDigit(c) {
+		if m.level >= Town && c <= '9' || r.spots[at+1].class&(roadSuffix|villageSuffix|estateSuffix) != 0 {
+			return true
+		}
+	}
+	return r.spots[at].class&(nameSuffix&^townSuffix) != 0 && (m.level >= Town || r.spots[at].length > 1 || r.spots[at].class&(roadSuffix|villageSuffix) != 0 || r.text.Chars[at] != '城')
+}
+
+// leadsInto reports whether a division inside m's is named right after it.
+func (r *reading) leadsInto(m *mention) bool {
+	for _, match := range r.matchesAt(m.end) {
+		for _, inner := range r.meaningsOf(wordID(match.Value)) {
+			for _, outer := range m.meanings {
+				if inner.division != outer.division && r.within(inner.division, outer.division) && (!inner.short || inner.level <= outer.level+1 || inner.level == County) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (r *reading) agreesWithEarlier(m *mention) bool {
+	for _, meaning := range m.meanings {
+		if !m.levels.has(meaning.level) {
+			continue
+		}
+		for i := range r.mentions {
+			for _, earlier := range r.mentions[i].meanings {
+				// A town's bare name is too common to believe on a province or a city alone.
+				weak := m.short && meaning.level >= Town && earlier.level < County && r.divisions[meaning.division].path[County] != noDivision
+				if !weak && r.related(meaning.division, earlier.division) {
+					m.level = meaning.level
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// standsAlone reports whether to believe a mention that no earlier one bears out.
+func (r *reading) standsAlone(m *mention, first bool) bool {
+	long := m.end-m.start > 2
+	switch {
+	case m.leading && !m.short:
+		return true
+	case m.leading && first && (m.level <= City || m.level == County && long):
+		return true
+	case first && !m.short && long && m.level <= County:
+		return true
+	case m.leading && first && m.level == County && r.home != noDivision:
+		return slices.ContainsFunc(m.meanings, func(x meaning) bool { return x.level == County && r.within(x.division, r.home) }) || r.leadsInto(m)
+	}
+	return (m.leading || first || r.gapBefore(m.start)) && m.level <= County && r.leadsInto(m)
+}
+
+// mistypedAt reads a misspelt province, city or county: 清浦区 after 上海市. One
+// that sounds like none comes back with no meanings, to be passed over.
+func (r *reading) mistypedAt(at int32) (mention, bool) {
+	for end := at + 3; end <= min(at+4, r.length()); end++ {
+		if r.spots[end-1].class&divisionSuffix == 0 {
+			continue
+		}
+		r.sounds = appendSounds(r.sounds[:0], r.text.Chars[at:end])
+		m := mention{span: span{at, end}, levels: anyLevel, leading: true}
+		if id := wordID(r.dictionary.Lookup(r.sounds)); id != noWord {
+			m.meanings, m.level = r.meaningsOf(id), r.meaningsOf(id)[0].level
+			if r.agreesWithEarlier(&m) || r.leadsInto(&m) {
+				return m, true
+			}
+		}
+		if r.text.Chars[end-1] == '省' {
+			m.meanings = nil
+			return m, true
+		}
+	}
+	// In 济南市中区 the city and the district share a character.
+	if at > 0 && r.text.Chars[at-1] == '市' {
+		for _, match := range r.matchesAt(at - 1) {
+			if m, ok := r.asMention(match, true); ok && !m.short && r.agreesWithEarlier(&m) {
+				m.start = at
+				return m, true
+			}
+		}
+	}
+	return mention{}, false
+}

@@ -1,0 +1,178 @@
+package address
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// name is a distinct name in the library, and the places that bear it.
+type name struct {
+	chars   []segment.Char
+	weights []uint8
+	stem    int // its length without an ending that people drop; 0 if it has none
+	places  []placeID
+}
+
+// How much a character tells about which place is meant, in tenths.
+const (
+	coreWeight     = 10
+	everydayWeight = 7
+	suffixWeight   = 3
+)
+
+// findAliases returns the places that each alias names.
+func (c *compiler) findAliases(moved []placeID) map[string][]placeID {
+	aliases, wanted := map[string][]placeID{}, map[string][]Alias{}
+	for _, alias := range c.given.aliases {
+		id := strings.TrimSpace(alias.ID)
+		wanted[id] = append(wanted[id], alias)
+	}
+	found := map[string]bool{}
+	for i, row := range c.added {
+		stored, place := c.rowAt(row.id), moved[c.rowsAt[i]]
+		if place == rootPlace || stored.aliases == "" && len(wanted) == 0 {
+			continue
+		}
+		for _, alias := range splitNames(stored.aliases) {
+			aliases[alias] = append(aliases[alias], place)
+		}
+		id := strings.TrimSpace(stored.id)
+		for _, alias := range wanted[id] {
+			aliases[alias.Name], found[id] = append(aliases[alias.Name], place), true
+		}
+	}
+	for _, alias := range c.given.aliases {
+		if !found[strings.TrimSpace(alias.ID)] {
+			c.problems = append(c.problems, Problem{OrphanAlias, alias.Line, alias.ID, fmt.Sprintf("no library row has this ID, so the alias %q is not used", alias.Name)})
+		}
+	}
+	return aliases
+}
+
+// indexNames puts every name and alias of the library in the dictionary.
+func (c *compiler) indexNames(aliases map[string][]placeID) {
+	x := &c.index
+	r := &reading{Index: x}
+	var names []*name
+	byKey := map[key]*name{}
+	for id := range x.places {
+		if p := &x.places[id]; p.key.isName() && !p.is(isDivision) {
+			if byKey[p.key] == nil {
+				byKey[p.key] = r.describe(x.textAt(p.text))
+				names = append(names, byKey[p.key])
+			}
+			if !p.is(minor) || len(byKey[p.key].chars) > 2 && r.tellsEnough(byKey[p.key]) {
+				byKey[p.key].places = append(byKey[p.key].places, placeID(id))
+			}
+		}
+	}
+	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
+		described := r.describe(alias)
+		k := nameKey(described.chars)
+		if byKey[k] == nil {
+			byKey[k], names = described, append(names, described)
+		}
+		byKey[k].places = append(byKey[k].places, x.aliasTargets(aliases[alias])...)
+	}
+
+	// From here on the dictionary has words that r's index lacks.
+	for _, id := range slices.Sorted(maps.Values(c.libraryDivisions)) {
+		c.addNames(x.textAt(x.divisions[id].name), nil, meaning{division: id, level: x.divisions[id].level})
+	}
+	var weights lists[uint8]
+	for _, n := range names {
+		if id := c.intern(n.chars); id != noWord && c.words[id].class&libraryName == 0 {
+			c.addName(id, n)
+			weights.add(id, n.weights...)
+		}
+	}
+	c.layOut(x)
+	x.weights = weights.flatten(x.words, func(w *word) *uint32 { return &w.chars })
+	x.indexGrams()
+}
+
+func (c *compiler) addName(id wordID, n *name) {
+	w := &c.words[id]
+	w.class, w.weight = w.class|libraryName, float32(sum(n.weights))/coreWeight
+	c.chars.add(id, n.chars...)
+	slices.Sort(n.places)
+	for _, place := range slices.Compact(n.places) {
+		c.postings.add(id, posting{place, c.index.places[place].division()})
+	}
+	if n.stem > 0 {
+		c.longer.add(c.intern(n.chars[:n.stem]), id)
+	}
+}
+
+// describe splits a name into its core and its generic words.
+func (r *reading) describe(text string) *name {
+	r.readField(text)
+	n := &name{chars: slices.Clone(r.text.Chars), weights: slices.Repeat([]uint8{coreWeight}, len(r.text.Chars))}
+	weigh := func(start, end int, weight uint8) {
+		for at := start; at < end; at++ {
+			n.weights[at] = min(n.weights[at], weight)
+		}
+	}
+	for start, end := range segment.Words(n.chars) {
+		weigh(start, end, everydayWeight)
+	}
+	for _, match := range r.matchesAt(0) {
+		// The city in 南京苏宁电器有限公司 is as often left out as written.
+		if meanings := r.meaningsOf(wordID(match.Value)); len(meanings) > 0 && meanings[0].level <= City && int(match.End)+5 < len(n.chars) {
+			weigh(0, int(match.End), suffixWeight)
+		}
+	}
+	for at := 0; at < len(n.chars); at++ {
+		s := &r.spots[at]
+		if s.role == coreRole || s.role == numberRole {
+			continue
+		}
+		end := min(at+max(int(s.length), 1), len(n.chars))
+		// Alone inside a name, 园, 城 or 市 is a character like any other.
+		if s.length > 1 || end == len(n.chars) {
+			weigh(at, end, suffixWeight)
+		}
+		if end == len(n.chars) && s.class&optionalSuffix != 0 && at > 1 && r.spots[at-1].class&roadSuffix == 0 && r.text.Splits(at) && n.chars[at-1] > 'Z' {
+			n.stem = at
+		}
+		at = end - 1
+	}
+	return n
+}
+
+func (r *reading) tellsEnough(n *name) bool { return sum(n.weights) >= 3*everydayWeight }
+
+func sum(weights []uint8) (total int) {
+	for _, weight := range weights {
+		total += int(weight)
+	}
+	return total
+}
+
+// aliasTargets lifts an alias that is repeated on the rooms of an estate to the estate itself.
+func (a *arrays) aliasTargets(places []placeID) []placeID {
+	common := places[0]
+	for _, id := range places[1:] {
+		common = a.commonPlace(common, id)
+	}
+	if a.places[common].level() >= AOI && (len(places) == 1 || a.places[common].row == noRow || slices.Contains(places, common)) {
+		return []placeID{common}
+	}
+	return places
+}
+
+// commonPlace returns the deepest place that holds both. A parent always precedes its children.
+func (a *arrays) commonPlace(x, y placeID) placeID {
+	for x != y {
+		if x > y {
+			x = a.places[x].parent
+		} else {
+			y = a.places[y].parent
+		}
+	}
+	return x
+}

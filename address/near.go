@@ -1,0 +1,284 @@
+package address
+
+import (
+	"slices"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// Near matching runs only for texts that exact names leave open. Names are
+// indexed by each pair of neighbouring sounds, in either order, so a homophone,
+// a swap or a dropped character still leaves pairs to find a name by. The few
+// names that share the most pairs with the text are then aligned with it.
+
+const (
+	longestGramList = 600 // a pair that more names have tells too little
+	mostAligned     = 6
+	longestNearName = 40
+
+	homophoneLoss    = 0.7
+	swapLoss         = 0.8
+	substitutionLoss = 4.0
+	// A direction or a digit tells neighbours apart: 东苑 and 西苑, 2村 and 3村.
+	distinguishingWeight = 25
+	greatestNearLoss     = 4.5
+)
+
+// gram numbers a pair of sounds, or is 0 if either is unknown.
+func gram(a, b uint16) int {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return int(min(a, b))*segment.SoundCount + int(max(a, b))
+}
+
+func (a *arrays) nameOf(id wordID) ([]segment.Char, []uint8) {
+	from, to := a.words[id].chars, a.words[id+1].chars
+	return a.chars[from:to], a.weights[from:to]
+}
+
+func (a *arrays) indexGrams() {
+	if len(a.chars) == 0 {
+		return
+	}
+	var grams []int
+	eachGram := func(visit func(gram int, id wordID)) {
+		for id := range wordID(len(a.words) - 1) {
+			chars, weights := a.nameOf(id)
+			if len(a.postingsOf(id)) == 0 || len(chars) < 3 || len(chars) > longestNearName {
+				continue
+			}
+			grams = grams[:0]
+			for i := 1; i < len(chars); i++ {
+				if g := gram(segment.Sound(chars[i-1]), segment.Sound(chars[i])); g != 0 && max(weights[i-1], weights[i]) > suffixWeight && !slices.Contains(grams, g) {
+					grams = append(grams, g)
+					visit(g, id)
+				}
+			}
+		}
+	}
+	a.gramEnds = make([]uint32, segment.SoundCount*segment.SoundCount)
+	eachGram(func(g int, _ wordID) { a.gramEnds[g]++ })
+	total := uint32(0)
+	for g, count := range a.gramEnds {
+		a.gramEnds[g], total = total, total+count
+	}
+	a.grams = make([]wordID, total)
+	eachGram(func(g int, id wordID) {
+		a.grams[a.gramEnds[g]] = id
+		a.gramEnds[g]++
+	})
+}
+
+// nearSearch is the scratch memory of near matching.
+type nearSearch struct {
+	overlap []uint8 // by word, how many pairs it shares with the text
+	touched []wordID
+	ranked  []rankedWord
+	heard   []uint16 // the sound of each character; 0 where no name can be
+	pairs   []pairing
+}
+
+type rankedWord struct {
+	word  wordID
+	score float32
+}
+
+// addNearHits adds the names that the text nearly has, and reports whether there are any.
+func (m *Matcher) addNearHits() bool {
+	if len(m.grams) == 0 {
+		return false
+	}
+	m.listen()
+	m.countSharedGrams()
+	exact := len(m.hits)
+	for _, r := range m.ranked {
+		if h := m.align(r.word); !h.empty() {
+			m.hits = append(m.hits, h)
+		}
+	}
+	return len(m.hits) > exact
+}
+
+// listen notes the sounds of the text, but for what is surely not part of a misspelt name.
+func (m *Matcher) listen() {
+	m.heard = m.heard[:0]
+	for at, c := range m.text.Chars {
+		sound := segment.Sound(c)
+		if role := m.spots[at].role; role == noiseRole || role == floorRole {
+			sound = 0
+		}
+		m.heard = append(m.heard, sound)
+	}
+	for _, mention := range m.mentions {
+		if !mention.short && mention.leading {
+			clear(m.heard[mention.start:mention.end])
+		}
+	}
+	for _, a := range m.atoms {
+		if m.text.Marks[a.start]&segment.Spelled == 0 && (a.counter != bare || a.digits() > 2 || a.joined) {
+			clear(m.heard[a.start:a.end])
+		}
+	}
+	if m.best >= 0 {
+		// A road that its number follows is spelt right.
+		strides := m.stridesOf(&m.candidates[m.best])
+		for i := 1; i < len(strides); i++ {
+			if m.places[strides[i].place].level() == RoadNo && m.places[strides[i-1].place].level() == Road {
+				clear(m.heard[strides[i-1].start:strides[i-1].end])
+			}
+		}
+	}
+}
+
+func (m *Matcher) countSharedGrams() {
+	if m.overlap == nil {
+		m.overlap = make([]uint8, len(m.words))
+	}
+	shared := m.overlap
+	m.touched, m.ranked = m.touched[:0], m.ranked[:0]
+	for at := 1; at < len(m.heard); at++ {
+		g := gram(m.heard[at-1], m.heard[at])
+		if g == 0 || m.gramEnds[g]-m.gramEnds[g-1] > longestGramList {
+			continue
+		}
+		for _, id := range m.grams[m.gramEnds[g-1]:m.gramEnds[g]] {
+			if shared[id] == 0 {
+				m.touched = append(m.touched, id)
+			}
+			shared[id] = min(shared[id], 254) + 1
+		}
+	}
+	for _, id := range m.touched {
+		count := float32(shared[id])
+		shared[id] = 0
+		w := &m.words[id]
+		score := 2*min(count, w.weight) - w.weight
+		if score < -2.7 || len(m.ranked) == mostAligned && score <= m.ranked[mostAligned-1].score || !m.mayBeNear(id) {
+			continue
+		}
+		at := len(m.ranked)
+		for at > 0 && m.ranked[at-1].score < score {
+			at--
+		}
+		m.ranked = slices.Insert(m.ranked, at, rankedWord{id, score})
+		m.ranked = m.ranked[:min(len(m.ranked), mostAligned)]
+	}
+}
+
+// mayBeNear reports whether a name is in the text's city, and not in the text already.
+func (m *Matcher) mayBeNear(id wordID) bool {
+	city := m.statedCity()
+	return !slices.ContainsFunc(m.hits, func(h hit) bool { return h.word == id && !h.cut }) &&
+		slices.ContainsFunc(m.postingsOf(id), func(p posting) bool { return m.related(p.division, city) })
+}
+
+// pairing matches a character of a name with one of the text, or two with two
+// that are swapped, and holds the best alignment that ends there.
+type pairing struct {
+	name, text, size int32
+	start            int32 // in the text
+	gain, loss       float32
+	sure             int32 // core characters that are written exactly
+}
+
+// align finds a name in the text, allowing homophones, swaps, and characters
+// dropped or added. One character for another is nearly always another name.
+func (m *Matcher) align(id wordID) hit {
+	name, weights := m.nameOf(id)
+	var before [longestNearName + 1]float32 // the cost of dropping name[:i]
+	for i, c := range name {
+		before[i+1] = before[i] + float32(max(weights[i], m.distinction(c, i, name)))/coreWeight
+	}
+	size := int32(len(name))
+	m.pairs = m.pairs[:0]
+	var best pairing
+	var bestEnd int32
+	cut := false
+	for i := range size {
+		sound := segment.Sound(name[i])
+		for j, heard := range m.heard {
+			j := int32(j)
+			next := pairing{name: i, text: j, size: 1, start: j, gain: float32(weights[i]) / coreWeight}
+			switch {
+			case heard == 0:
+				continue
+			case name[i] == m.text.Chars[j]:
+				if weights[i] > suffixWeight {
+					next.sure = 1
+				}
+			case i+1 < size && j+1 < m.length() && name[i] == m.text.Chars[j+1] && name[i+1] == m.text.Chars[j] && max(name[i], name[i+1]) > '9':
+				next.size, next.gain, next.loss, next.sure = 2, next.gain+float32(weights[i+1])/coreWeight, swapLoss, 2
+			case heard == sound:
+				next.loss = homophoneLoss
+			default:
+				continue
+			}
+			if len(m.pairs) == 4*longestNearName {
+				break
+			}
+			next = m.extend(next, before[:])
+			m.pairs = append(m.pairs, next)
+			dropped := before[size] - before[i+next.size]
+			next.loss += droppedLoss(dropped)
+			if end := j + next.size; next.gain-next.loss > best.gain-best.loss && m.text.Splits(int(end)) {
+				best, bestEnd, cut = next, end, dropped > 0
+			}
+		}
+	}
+	w := &m.words[id]
+	if best.loss > greatestNearLoss || best.gain < 0.55*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
+		return hit{}
+	}
+	return hit{span: span{best.start, bestEnd}, key: w.key, word: id, gain: best.gain - best.loss/2, loss: best.loss, cut: cut}
+}
+
+// distinction is the least that dropping a character costs.
+func (m *Matcher) distinction(c segment.Char, at int, name []segment.Char) uint8 {
+	if c <= 'Z' || at == len(name)-2 && at > 1 && (c == '东' || c == '西' || c == '南' || c == '北' || c == '中') && name[at+1] != '心' {
+		return distinguishingWeight
+	}
+	return 0
+}
+
+// droppedLoss forgives one character more readily than several, which make another name.
+func droppedLoss(weight float32) float32 { return weight + max(weight-1, 0)*0.4 }
+
+// extend puts the best earlier alignment before a pairing.
+func (m *Matcher) extend(next pairing, before []float32) pairing {
+	best := next
+	best.loss += droppedLoss(before[next.name])
+	for i := range m.pairs {
+		earlier := &m.pairs[i]
+		name, text := earlier.name+earlier.size, earlier.text+earlier.size
+		if name > next.name || text > next.text || next.text-text > 6 {
+			continue
+		}
+		dropped, added := before[next.name]-before[name], m.weightOf(span{text, next.text})
+		loss := earlier.loss + next.loss + droppedLoss(dropped) + droppedLoss(added)
+		if dropped > 0.65 && added > 0.65 {
+			loss += substitutionLoss
+		}
+		if gain := earlier.gain + next.gain; gain-loss > best.gain-best.loss {
+			best.start, best.gain, best.loss, best.sure = earlier.start, gain, loss, earlier.sure+next.sure
+		}
+	}
+	return best
+}
+
+func (m *Matcher) weightOf(s span) float32 {
+	weight := 0
+	for at := s.start; at < s.end; at++ {
+		switch {
+		case m.text.Chars[at] <= 'Z':
+			weight += distinguishingWeight
+		case m.text.Marks[at]&segment.Aside != 0:
+			weight++
+		case m.spots[at].role == coreRole:
+			weight += coreWeight
+		default:
+			weight += suffixWeight
+		}
+	}
+	return float32(weight) / coreWeight
+}

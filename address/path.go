@@ -1,0 +1,182 @@
+package address
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// step is a part of a library row, on its way into the tree.
+type step struct {
+	key   key
+	text  string
+	level Level
+	minor bool
+}
+
+// rowParser turns the heads and tails of library rows into steps.
+type rowParser struct {
+	parser
+	filled levelSet // the columns that the library uses
+	steps  []step
+	parsed []step
+}
+
+// rowRegion is what a row says of its divisions.
+type rowRegion struct {
+	division divisionID
+	unsure   bool
+	stated   [Town + 1]string
+}
+
+// parseHead leaves a head's steps in p.steps. It reports whether the columns
+// alone gave them, and so can be shown as they are.
+func (p *rowParser) parseHead(fields *Fields, address string, tailHasColumns bool) (region rowRegion, fromColumns bool) {
+	p.steps, p.parsed = p.steps[:0], p.parsed[:0]
+	hasDetail := tailHasColumns || slices.ContainsFunc(fields[Community:Building], func(value string) bool { return value != "" })
+	divisions := strings.Join(fields[Province:Community], " ")
+	p.read(divisions + " " + address)
+	region.division, region.unsure = p.region, p.unsure
+	for _, m := range slices.Backward(p.mentions) {
+		if m.leading && !m.short && m.level <= Town && !m.empty() {
+			region.stated[m.level] = p.text.Source(int(m.start), int(m.end))
+		}
+	}
+	parts := p.parse(0, NoLevel)
+	for len(parts) > 0 && slices.Contains(fields[Province:Community], p.text.Source(int(parts[0].start), int(parts[0].end))) {
+		parts = parts[1:] // a division that only this library knows
+	}
+	if len(parts) > 0 && parts[0].level == Town && region.stated[Town] == "" {
+		region.stated[Town], parts = p.text.Source(int(parts[0].start), int(parts[0].end)), parts[1:]
+	}
+	for level := Province; level <= Town; level++ {
+		if value := strings.TrimSpace(fields[level]); value != "" && !isPlaceholder(value) {
+			region.stated[level] = value
+		}
+	}
+	if !hasDetail {
+		p.steps = p.appendSteps(p.steps, parts, NoLevel)
+		return region, false
+	}
+	p.parsed = p.appendSteps(p.parsed, slices.DeleteFunc(parts, func(x part) bool { return x.level >= Building && tailHasColumns }), NoLevel)
+	return region, p.merge(fields, Community, SubAOI)
+}
+
+// parseTail is parseHead for the building, unit and room.
+func (p *rowParser) parseTail(fields *Fields, address string) (fromColumns bool) {
+	p.steps = p.steps[:0]
+	p.readField(address)
+	p.parsed = p.appendSteps(p.parsed[:0], p.parse(0, AOI), NoLevel)
+	if !hasColumns(fields.tail()) {
+		p.steps = append(p.steps, p.parsed...)
+		return len(p.steps) == 0
+	}
+	return p.merge(fields, Building, Room)
+}
+
+func hasColumns(fields []string) bool {
+	return slices.ContainsFunc(fields, func(value string) bool { return value != "" })
+}
+
+// isPlaceholder reports whether a column holds the statistics bureau's stand-in for a missing level.
+func isPlaceholder(value string) bool {
+	return value == "市辖区" || value == "县" || strings.HasSuffix(value, "直辖县级行政区划")
+}
+
+// merge makes steps of the columns from first to last, and of what the parsed
+// address says at levels that the library has no column for. It reports
+// whether the columns sufficed.
+func (p *rowParser) merge(fields *Fields, first, last Level) bool {
+	sufficed := true
+	for level := first; level <= Room; level++ {
+		if level <= last && fields[level] != "" {
+			p.addColumn(fields[level], level)
+			continue
+		}
+		for _, s := range p.parsed {
+			if s.level == level && !p.filled.has(level) && !s.minor && !overlapsColumn(fields, s) {
+				p.steps, sufficed = append(p.steps, s), false
+			}
+		}
+	}
+	return sufficed
+}
+
+func overlapsColumn(fields *Fields, s step) bool {
+	return s.text != "" && slices.ContainsFunc(fields[:], func(value string) bool {
+		return value != "" && (value == s.text || len(value) > 3 && s.key.isName() && strings.Contains(s.text, value) || s.level < Building && strings.Contains(value, s.text))
+	})
+}
+
+func (p *rowParser) addColumn(value string, level Level) {
+	p.readField(value)
+	if level != Community && level != AOI && level != SubAOI {
+		p.steps = p.appendSteps(p.steps, p.parse(0, level-1), level)
+		return
+	}
+	// An estate's name stays whole, but for the 二期 or A区 that may end it.
+	end := p.length()
+	for _, a := range slices.Backward(p.atoms) {
+		if a.end == end && (a.counter != bare || a.joined || a.start == 0) {
+			end = a.start
+		}
+	}
+	parts := p.parse(end, level)
+	if end > 0 {
+		p.steps = append(p.steps, step{key: nameKey(p.text.Chars[:end]), text: p.text.Source(0, int(end)), level: level})
+	}
+	p.steps = p.appendSteps(p.steps, parts, level)
+}
+
+// appendSteps makes steps of parts, all at the level of their column if they have one.
+func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step {
+	first, labelStart := len(steps), int32(-1)
+	repeating := -1 // the step that the last part said again
+	for i, x := range parts {
+		s := step{level: x.level, minor: x.minor && column == NoLevel}
+		if column != NoLevel {
+			s.level = column
+		}
+		if labelStart < 0 {
+			labelStart = x.start
+		}
+		if x.counter == noCounter {
+			s.key = nameKey(p.text.Chars[x.start:x.end])
+		} else {
+			s.key = numberKey(x.label, libraryCounter(x.counter, s.level, column != NoLevel && i == len(parts)-1))
+		}
+		if x.counter != fragment {
+			s.text, labelStart = p.text.Source(int(labelStart), int(x.end)), -1
+		}
+		if x.minor && p.text.Marks[x.start]&segment.Aside != 0 {
+			s.text = "(" + s.text + ")"
+		}
+		if repeating = repeatedStep(steps[first:], s, repeating); repeating < 0 {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// repeatedStep returns the earlier step that s says again, as in 清荷园4号楼清荷园4号楼, or -1.
+func repeatedStep(steps []step, s step, previous int) int {
+	switch {
+	case s.key.isName() && !s.minor:
+		return slices.IndexFunc(steps, func(earlier step) bool { return earlier.key == s.key })
+	case previous >= 0 && previous+1 < len(steps) && steps[previous+1].key.label() == s.key.label():
+		return previous + 1
+	case len(steps) > 0 && steps[len(steps)-1].key == s.key && s.key.counter() == building:
+		return len(steps) - 1
+	}
+	return -1
+}
+
+// libraryCounter settles what a number counts, so that 3, 3号 and 3栋 in a building column are one place.
+func libraryCounter(c counter, level Level, endsColumn bool) counter {
+	byLevel := [Room + 1]counter{RoadNo: number, Building: building, Unit: unit, Room: room}[level]
+	if byLevel != noCounter && (c == bare || c == number && level > Building || endsColumn && level >= Building && (c == number || c >= building)) {
+		return byLevel
+	}
+	return c
+}

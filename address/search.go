@@ -1,0 +1,313 @@
+package address
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/guiyi/guiyi/segment"
+)
+
+// The search starts at each place that a name in the text can mean, and walks
+// down the tree as far as the text leads. Wherever a walk stops, assess checks
+// the whole text against that path.
+
+// stride is a place on a walk, and the text that led to it: none if it was passed over.
+type stride struct {
+	span
+	place      placeID
+	gain, loss float32
+	cut        bool
+	implied    bool // the text ends before it, but leaves no other choice
+}
+
+const (
+	numberGain  = 1.5
+	leftOutLoss = 0.5
+	impliedLoss = 0.5
+
+	mostSkips       = 3
+	mostSkippedTo   = 64 // children tried for a part that the text leaves out
+	farthestName    = 16 // characters
+	farthestAtoms   = 3
+	mostWalkedSteps = 50_000 // beyond them a text is too vague to link
+)
+
+func (m *Matcher) search() {
+	m.candidates, m.strides, m.stuck, m.anchors = m.candidates[:0], m.strides[:0], m.stuck[:0], m.anchors[:0]
+	m.best, m.walked = -1, 0
+	for i := range m.hits {
+		if h := &m.hits[i]; len(m.postingsOf(h.word)) > 0 {
+			rarity := h.gain - float32(bits.Len(uint(len(m.postingsOf(h.word)))))/2
+			m.anchors = append(m.anchors, anchor{h, rarity + float32(h.end)/8})
+		}
+	}
+	slices.SortStableFunc(m.anchors, func(a, b anchor) int { return cmp.Compare(b.promise, a.promise) })
+	var settledBy span
+	for _, a := range m.anchors {
+		// Once a walk explains everything, only another reading of its name can rival it.
+		if settledBy.empty() || a.start <= settledBy.start && a.end >= settledBy.end-3 && a.end > settledBy.start {
+			m.walkFrom(a.hit)
+		}
+		if settledBy.empty() && m.settled() {
+			settledBy = a.span
+		}
+	}
+	if m.settled() {
+		return
+	}
+	m.walkFromRegion()
+	for _, s := range m.stuck {
+		if m.best < 0 || m.candidates[m.best].rank < s.gain+numberGain {
+			m.trail = append(m.trail[:0], s)
+			m.conclude()
+		}
+	}
+}
+
+type anchor struct {
+	*hit
+	promise float32
+}
+
+func (m *Matcher) settled() bool { return m.best >= 0 && m.candidates[m.best].complete }
+
+func (m *Matcher) walkFrom(h *hit) {
+	postings := m.postingsOf(h.word)
+	within := noDivision
+	if len(postings) > 4 && !m.explaining && len(m.mentions) > 0 && !m.mentions[0].short && !m.mentions[0].overlaps(h.span) {
+		path := &m.divisions[m.region].path
+		within = cmp.Or(path[City], path[Province])
+	}
+	for _, p := range postings {
+		if m.related(p.division, within) {
+			m.trail = append(m.trail[:0], stride{span: h.span, place: p.place, gain: h.gain, loss: h.loss, cut: h.cut})
+			m.walk(h.end, 0)
+		}
+	}
+}
+
+// walkFromRegion serves places that hang straight from a division: 横店镇3组5号.
+func (m *Matcher) walkFromRegion() {
+	if id := m.divisions[m.region].place; id != rootPlace && m.divisions[m.region].level >= County {
+		at := m.afterRegion()
+		m.trail = append(m.trail[:0], stride{span: span{at, at}, place: id})
+		m.walkOn(at, 0)
+	}
+}
+
+// walk goes on from the end of the trail, or concludes there. It reports
+// whether the trail led to a place without passing over any text.
+func (m *Matcher) walk(at int32, skips int) bool {
+	if m.walkOn(at, skips) {
+		return true
+	}
+	last := m.trail[len(m.trail)-1]
+	p := &m.places[last.place]
+	switch {
+	case skips > 0, p.key.counter() == fragment:
+		return false
+	case len(m.trail) == 1 && p.level() <= Road && p.row == noRow:
+		m.stuck = append(m.stuck, last) // a road has many of these, and they seldom matter
+	default:
+		m.conclude()
+	}
+	return true
+}
+
+func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
+	p := &m.places[m.trail[len(m.trail)-1].place]
+	if m.walked++; p.children == 0 || at == m.length() || m.walked > mostWalkedSteps {
+		return false
+	}
+	next := m.nextContent(at)
+	first := 0
+	for first < len(m.atoms) && m.atoms[first].start < at {
+		first++
+	}
+	near := first
+	for ; near < len(m.atoms) && m.atoms[near].start <= next; near++ {
+		advanced = m.stepToNumber(p, near) || advanced
+	}
+	if m.stepToNames(p, span{at, next + 1}) || advanced {
+		return true
+	}
+	if near > first {
+		advanced = m.splitDigits(p, &m.atoms[near-1], m.atoms[near-1].start)
+	}
+	if p.is(hasOptional) && skips < mostSkips && p.children <= mostSkippedTo && next < m.length() {
+		for i := range placeID(p.children) {
+			if child := &m.places[p.firstChild+i]; child.children > 0 && mayBeLeftOut(p, child) {
+				advanced = m.take(stride{place: p.firstChild + i, loss: leftOutLoss}, at, skips+1) || advanced
+			}
+		}
+	}
+	if !advanced {
+		m.stepToNames(p, span{next + 1, next + farthestName})
+		for i := near; i < min(near+farthestAtoms, len(m.atoms)); i++ {
+			if i == first || !m.atoms[i-1].joined && !m.atoms[i-1].listed {
+				m.stepToNumber(p, i)
+			}
+		}
+	}
+	return advanced
+}
+
+// nextContent passes over suffixes, notes and divisions.
+func (m *Matcher) nextContent(at int32) int32 {
+	for ; at < m.length(); at++ {
+		role := m.spots[at].role
+		if role == numberRole || (role == coreRole || role == relationRole) && m.text.Marks[at]&segment.Aside == 0 {
+			break
+		}
+	}
+	return at
+}
+
+func (m *Matcher) take(s stride, at int32, skips int) bool {
+	m.trail = append(m.trail, s)
+	advanced := m.walk(at, skips)
+	m.trail = m.trail[:len(m.trail)-1]
+	return advanced
+}
+
+// firstChildFrom returns the first child whose key is k or more, or the end of the children.
+func (m *Matcher) firstChildFrom(p *place, k key) placeID {
+	low, high := p.firstChild, p.firstChild+placeID(p.children)
+	for low < high {
+		if middle := low + (high-low)/2; m.places[middle].key < k {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
+	end := p.firstChild + placeID(p.children)
+	if !m.places[end-1].key.isName() {
+		return false
+	}
+	for i := range m.hits {
+		if h := &m.hits[i]; h.start >= starts.start && h.start < starts.end {
+			if id := m.firstChildFrom(p, h.key); id < end && m.places[id].key == h.key {
+				// A name that stops mid-word may be refused, so the place before it stays a candidate.
+				whole := h.loss == 0 && (m.spots[h.end].role != coreRole || m.gapBefore(h.end))
+				advanced = m.take(stride{span: h.span, place: id, gain: h.gain, loss: h.loss, cut: h.cut}, h.end, 0) && whole || advanced
+			}
+		}
+	}
+	return advanced
+}
+
+func (m *Matcher) stepToNumber(p *place, index int) (advanced bool) {
+	a := &m.atoms[index]
+	end := p.firstChild + placeID(p.children)
+	for _, l := range [...]label{a.onFloor, a.label} {
+		if l == noLabel || advanced {
+			continue
+		}
+		for id := m.firstChildFrom(p, numberKey(l, noCounter)); id < end && m.places[id].key.label() == l; id++ {
+			if loss := m.numberLoss(index, &m.places[id]); loss < ruledOut {
+				advanced = m.take(stride{span: a.span, place: id, gain: numberGain, loss: loss}, a.end, 0) || advanced
+			}
+		}
+	}
+	return advanced
+}
+
+// numberLoss says how badly an atom fits a place that has its label.
+func (m *Matcher) numberLoss(index int, p *place) float32 {
+	a, have := &m.atoms[index], p.key.counter()
+	switch {
+	case have == fragment:
+		if a.joined || a.listed {
+			return 0
+		}
+		return ruledOut
+	case a.listed:
+		return ruledOut
+	case a.joined:
+		return m.chainLoss(index, have)
+	case a.counter == have:
+		return 0
+	case a.counter == bare && have != floor, have == bare && a.counter != floor:
+		return 0.2
+	case a.counter == number && (have == building || have == room), a.counter == building && have == number && p.level() >= Building:
+		return 0.8
+	case a.counter == building && have == number && m.places[p.parent].level() != Road:
+		return 1.5
+	case a.counter == floor && have == building && m.text.Chars[a.labelEnd] == '楼' && index+1 < len(m.atoms):
+		// 12楼501 cannot be on the twelfth floor.
+		if next := m.atoms[index+1].label; next.isNumber() && next > highestFloor && next/100 != a.label {
+			return 0.8
+		}
+	}
+	return ruledOut
+}
+
+// chainLoss is numberLoss for an atom inside a chain. 3 is a building in 3-501,
+// but not in 3-1栋, which is another building.
+func (m *Matcher) chainLoss(index int, have counter) float32 {
+	last := index
+	for m.atoms[last].joined {
+		last++
+	}
+	next, ending := &m.atoms[index+1], m.atoms[last].counter
+	switch {
+	case ending == have, ending == building && have == number, ending == number && have == building && next.digits() < 3 && last == index+1 && !m.atoms[index].label.isNumber():
+		return ruledOut
+	case ending == bare && have == number && last == index+1 && next.label <= highestFloor:
+		return ruledOut
+	case have == floor, have == room && !m.gapBefore(next.start):
+		return ruledOut
+	}
+	return 0.2
+}
+
+// splitDigits reads 32501 as building 3, unit 2 and room 501, if the library has just that.
+func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
+	const shortestRoom, longestPiece = 3, 3
+	if a.counter != bare && a.counter != room || a.joined || a.listed || !a.label.isNumber() || m.text.Chars[from] == '0' || p.children == 0 {
+		return false
+	}
+	end := p.firstChild + placeID(p.children)
+	for cut := from + 1; cut <= a.labelEnd; cut++ {
+		isRoom := cut == a.labelEnd
+		if isRoom && from == a.start || !isRoom && (cut > from+longestPiece || a.labelEnd-cut < shortestRoom) {
+			continue
+		}
+		l := labelOf(m.text.Chars[from:cut])
+		for id := m.firstChildFrom(p, numberKey(l, noCounter)); id < end && m.places[id].key.label() == l; id++ {
+			switch child := &m.places[id]; {
+			case isRoom && child.level() == Room:
+				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced
+			case !isRoom && (child.level() == Building || child.level() == Unit):
+				m.trail = append(m.trail, stride{span: span{from, cut}, place: id})
+				advanced = m.splitDigits(child, a, cut) || advanced
+				m.trail = m.trail[:len(m.trail)-1]
+			}
+		}
+	}
+	return advanced
+}
+
+// conclude assesses the trail. Where it ends just short of the only row that
+// it can mean, as a road number does of its one estate, that is assessed too.
+func (m *Matcher) conclude() {
+	m.assess()
+	length := len(m.trail)
+	for p := &m.places[m.trail[length-1].place]; p.row == noRow && p.children == 1; {
+		child := &m.places[p.firstChild]
+		if !child.key.isName() || !child.is(minor) && (p.key.isName() || p.level() < RoadNo || child.level() < AOI) {
+			break
+		}
+		m.trail = append(m.trail, stride{place: p.firstChild, gain: impliedLoss + 0.1, loss: impliedLoss, implied: true})
+		if p = child; p.row != noRow || p.children != 1 || !m.places[p.firstChild].is(minor) {
+			m.assess()
+			break
+		}
+	}
+	m.trail = m.trail[:length]
+}

@@ -1,0 +1,131 @@
+package address
+
+import (
+	"encoding/binary"
+	"iter"
+	"unsafe"
+)
+
+// This file reads and writes the sections that hold the user's own data, which
+// layout.go describes.
+
+type source struct{ settings, shared, rows []byte }
+
+func appendString(dst []byte, s string) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
+}
+
+// readString returns a string that shares data's memory, and what follows it.
+func readString(data []byte) (string, []byte) {
+	length, size := uint64(data[0]), 1
+	if length >= 0x80 {
+		length, size = binary.Uvarint(data)
+	}
+	return viewOf(data[size:][:length]), data[size:][length:]
+}
+
+func viewOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+const rowHeaderSize = 8
+
+// storedRow is a row of the rows section.
+type storedRow struct {
+	head, tail  uint32
+	id, aliases string
+	rest        []byte // starts with the extra columns
+}
+
+func (s *source) rowAt(id rowID) (row storedRow) {
+	data := s.rows[id-1:]
+	row.head, row.tail = binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:])
+	row.id, data = readString(data[rowHeaderSize:])
+	row.aliases, row.rest = readString(data)
+	return row
+}
+
+// readShared reads a head or a tail into fields, and returns its piece of the address.
+func (s *source) readShared(offset uint32, fields []string) string {
+	data := s.shared[offset:]
+	for i := range fields {
+		fields[i], data = readString(data)
+	}
+	address, _ := readString(data)
+	return address
+}
+
+func (f *Fields) head() []string { return f[Province:Building] }
+func (f *Fields) tail() []string { return f[Building:] }
+
+// sourceRows yields the stored rows in their first order, reusing one Row.
+func (s *source) sourceRows(extraColumns int) iter.Seq[*Row] {
+	return func(yield func(*Row) bool) {
+		row := Row{Extra: make([]string, extraColumns)}
+		for data := s.rows; len(data) > 0; {
+			stored := s.rowAt(rowID(len(s.rows) - len(data) + 1))
+			row.Line++
+			row.ID, row.Aliases, data = stored.id, stored.aliases, stored.rest
+			row.Address = s.readShared(stored.head, row.Fields.head()) + s.readShared(stored.tail, row.Fields.tail())
+			for i := range row.Extra {
+				row.Extra[i], data = readString(data)
+			}
+			if !yield(&row) {
+				return
+			}
+		}
+	}
+}
+
+// settings is what a library has beside its rows.
+type settings struct {
+	extraColumns []string
+	aliases      []Alias
+	divisions    []Division
+	wordTables   []string
+}
+
+func (s *settings) encode() (data []byte) {
+	var aliases, divisions []string
+	for _, alias := range s.aliases {
+		aliases = append(aliases, alias.Name, alias.ID)
+	}
+	for _, d := range s.divisions {
+		divisions = append(divisions, d.Code, d.Name, d.Parent, d.Aliases)
+	}
+	for _, list := range [][]string{s.extraColumns, aliases, divisions, s.wordTables} {
+		data = binary.AppendUvarint(data, uint64(len(list)))
+		for _, item := range list {
+			data = appendString(data, item)
+		}
+	}
+	return data
+}
+
+func decodeSettings(data []byte) (s settings) {
+	next := func() (list []string) {
+		count, size := binary.Uvarint(data)
+		for data = data[size:]; count > 0; count-- {
+			var item string
+			item, data = readString(data)
+			list = append(list, item)
+		}
+		return list
+	}
+	s.extraColumns = next()
+	for list := next(); len(list) > 0; list = list[2:] {
+		s.aliases = append(s.aliases, Alias{Line: len(s.aliases) + 1, Name: list[0], ID: list[1]})
+	}
+	for list := next(); len(list) > 0; list = list[4:] {
+		s.divisions = append(s.divisions, Division{Code: list[0], Name: list[1], Parent: list[2], Aliases: list[3]})
+	}
+	s.wordTables = next()
+	return s
+}
+
+func (r storedRow) appendExtra(dst []string, count int) []string {
+	for data := r.rest; count > 0; count-- {
+		var value string
+		value, data = readString(data)
+		dst = append(dst, value)
+	}
+	return dst
+}

@@ -1,0 +1,119 @@
+// Package snapshot is the container of compiled libraries: numbered sections
+// of flat, pointer-free arrays that are used in place, straight from a mapped
+// file.
+//
+// All numbers are little-endian.
+//
+//	magic     8 bytes, "GUIYISNP"
+//	checksum  uint64, XXH3 of everything after it
+//	kind      uint32, what was compiled
+//	version   uint32, of that kind's sections
+//	count     uint64, of sections
+//	lengths   count × uint64, in bytes
+//	sections  each starting at a multiple of 64 bytes
+package snapshot
+
+import (
+	"encoding/binary"
+	"errors"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Magic starts every snapshot.
+const Magic = "GUIYISNP"
+
+// Kind says what a snapshot was compiled from.
+type Kind uint32
+
+// Addresses is a standard address library.
+const Addresses Kind = 1
+
+const (
+	checksumAt = 8
+	kindAt     = 16
+	versionAt  = 20
+	countAt    = 24
+	lengthsAt  = 32
+	alignment  = 64
+)
+
+// ErrDamaged is returned for bytes that are not a whole, unchanged snapshot.
+var ErrDamaged = errors.New("the snapshot is damaged or cut short; copy it again, or rebuild it with `guiyi index`")
+
+// File is a snapshot's content.
+type File struct {
+	Kind     Kind
+	Version  uint32
+	Sections [][]byte
+}
+
+// Encode returns the file's bytes.
+func (f File) Encode() []byte {
+	size := aligned(lengthsAt + 8*len(f.Sections))
+	for _, section := range f.Sections {
+		size += aligned(len(section))
+	}
+	data := append(make([]byte, 0, size), Magic...)[:kindAt]
+	data = binary.LittleEndian.AppendUint32(data, uint32(f.Kind))
+	data = binary.LittleEndian.AppendUint32(data, f.Version)
+	data = binary.LittleEndian.AppendUint64(data, uint64(len(f.Sections)))
+	for _, section := range f.Sections {
+		data = binary.LittleEndian.AppendUint64(data, uint64(len(section)))
+	}
+	for _, section := range f.Sections {
+		data = append(data[:aligned(len(data))], section...)
+	}
+	binary.LittleEndian.PutUint64(data[checksumAt:], xxh3.Hash(data[kindAt:]))
+	return data
+}
+
+// Decode checks data and returns sections that share its memory.
+func Decode(data []byte) (File, error) {
+	if len(data) < lengthsAt || string(data[:checksumAt]) != Magic ||
+		binary.LittleEndian.Uint64(data[checksumAt:]) != xxh3.Hash(data[kindAt:]) {
+		return File{}, ErrDamaged
+	}
+	file := File{Kind: Kind(binary.LittleEndian.Uint32(data[kindAt:])), Version: binary.LittleEndian.Uint32(data[versionAt:])}
+	count := binary.LittleEndian.Uint64(data[countAt:])
+	if count > uint64(len(data)-lengthsAt)/8 {
+		return File{}, ErrDamaged
+	}
+	end := lengthsAt + 8*int(count)
+	for i := range int(count) {
+		start, length := aligned(end), binary.LittleEndian.Uint64(data[lengthsAt+8*i:])
+		if start > len(data) || length > uint64(len(data)-start) {
+			return File{}, ErrDamaged
+		}
+		end = start + int(length)
+		file.Sections = append(file.Sections, data[start:end:end])
+	}
+	return file, nil
+}
+
+func aligned(n int) int { return (n + alignment - 1) &^ (alignment - 1) }
+
+// Section binds an array of a pointer-free type to its place in a File, so
+// that one list of them serves both writing and reading.
+type Section interface {
+	Bytes() []byte
+	Load(section []byte)
+}
+
+// Array returns the Section that holds *items.
+func Array[T any](items *[]T) Section { return array[T]{items} }
+
+type array[T any] struct{ items *[]T }
+
+func (a array[T]) Bytes() []byte {
+	var item T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(*a.items))), len(*a.items)*int(unsafe.Sizeof(item)))
+}
+
+func (a array[T]) Load(section []byte) {
+	var item T
+	if *a.items = nil; len(section) >= int(unsafe.Sizeof(item)) {
+		*a.items = unsafe.Slice((*T)(unsafe.Pointer(&section[0])), len(section)/int(unsafe.Sizeof(item)))
+	}
+}

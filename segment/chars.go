@@ -1,0 +1,133 @@
+package segment
+
+import (
+	"cmp"
+	_ "embed"
+	"iter"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Char is a folded character. The rare ones beyond 16 bits share the surrogate range.
+type Char = uint16
+
+// IsDigit reports whether c is 0 to 9.
+func IsDigit(c Char) bool { return c-'0' < 10 }
+
+// IsLetter reports whether c is A to Z; folding leaves no lower case.
+func IsLetter(c Char) bool { return c-'A' < 26 }
+
+var (
+	//go:embed data/forms.txt
+	formsTable string
+	//go:embed data/alike.txt
+	alikeTable string
+	//go:embed data/sounds.txt
+	soundsTable string
+)
+
+// The two ranges of folded characters that stand for something else.
+const (
+	// A value up to lastGap is no character but the Mark that it leaves behind.
+	lastGap       = Char(Gap | Dash | List | Open)
+	firstWide     = 0xD800
+	wideCharCount = 0x800
+)
+
+type charTables struct {
+	plain [1 << 16]Char // how a character is written in normalised output
+	key   [1 << 16]Char // how it is matched
+}
+
+var tables = sync.OnceValue(func() *charTables {
+	t := new(charTables)
+	for c := range t.plain {
+		t.plain[c] = Char(c)
+	}
+	for c := 'a'; c <= 'z'; c++ {
+		t.plain[c] = Char(unicode.ToUpper(c))
+	}
+	for _, dash := range "‐‑‒–—―−─━ー" {
+		t.plain[dash] = '-'
+	}
+	var matchedAs [1 << 16]Char
+	for line := range dataLines(formsTable + alikeTable) {
+		pairs, matchOnly := strings.CutPrefix(line, "=")
+		for pair := range strings.FieldsSeq(pairs) {
+			r := []rune(pair)
+			t.plain[r[0]] = Char(r[1])
+			if matchOnly {
+				t.plain[r[0]], matchedAs[r[0]] = Char(r[0]), Char(r[1])
+			}
+		}
+	}
+	for c, plain := range t.plain {
+		t.key[c] = keyOf(rune(cmp.Or(matchedAs[plain], plain)))
+	}
+	return t
+})
+
+// keyOf turns punctuation into the Mark that it leaves.
+func keyOf(r rune) Char {
+	switch {
+	case r >= 0x3400 && r <= 0x9FFF, r == '#', r == '*', r == '〇':
+		return Char(r)
+	case r == '-', r == '_':
+		return Char(Gap | Dash)
+	case strings.ContainsRune("、/&+~〜", r):
+		return Char(Gap | List)
+	case strings.ContainsRune("([{【〔〖", r):
+		return Char(Gap | Open)
+	case strings.ContainsRune(")]}】〕〗", r):
+		return closeBracket
+	case unicode.IsLetter(r), unicode.IsDigit(r):
+		return Char(r)
+	case unicode.Is(unicode.Cf, r):
+		return invisible
+	}
+	return Char(Gap)
+}
+
+// Keys that lack the Gap bit are free for characters with a job of their own.
+const (
+	invisible    = Char(0)
+	closeBracket = Char(Open)
+)
+
+// SoundCount bounds the values of Sound.
+const SoundCount = 512
+
+var sounds = sync.OnceValue(func() *[1 << 16]uint16 {
+	table, next := new([1 << 16]uint16), uint16(1)
+	for line := range dataLines(soundsTable) {
+		_, chars, _ := strings.Cut(line, " ")
+		for _, r := range chars {
+			table[r] = next
+		}
+		next++
+	}
+	for digit, r := range []rune("零一二三四五六七八九") {
+		table['0'+digit] = table[r]
+	}
+	for c := 'A'; c <= 'Z'; c++ {
+		table[c] = next
+		next++
+	}
+	return table
+})
+
+// Sound returns a number that characters share when they are read alike, tone
+// aside, or 0 for a character with no known reading.
+func Sound(c Char) uint16 { return sounds()[c] }
+
+// dataLines yields the lines of an embedded table that are not comments.
+func dataLines(table string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(table) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !yield(line) {
+				return
+			}
+		}
+	}
+}
