@@ -90,7 +90,7 @@ func (r *reading) matchesAt(at int32) []segment.Match {
 // asMention reads a word as a division, unless it is plainly part of another name.
 func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
 	meanings := r.meaningsOf(wordID(match.Value))
-	if len(meanings) == 0 {
+	if len(meanings) == 0 || match.End-match.Start < 2 || r.text.Chars[match.End-1] <= '9' && r.text.Marks[match.End-1]&segment.Spelled == 0 {
 		return mention{}, false
 	}
 	m := mention{span: span{match.Start, match.End}, key: r.words[match.Value].key, meanings: meanings, levels: anyLevel, level: Community, short: true, leading: leading}
