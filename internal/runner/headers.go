@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/guiyi/guiyi/address"
 	"github.com/guiyi/guiyi/internal/table"
@@ -49,12 +50,16 @@ const absent = -1
 
 // find returns the header's position among a table's columns, or absent.
 func (h header) find(names []string) (int, error) {
+	joined := make([]string, len(names))
+	for i, name := range names {
+		joined[i] = joinWords(name)
+	}
 	found := absent
 	for i, spelling := range h {
-		if !hasColumn(names, spelling) {
+		if spelling = joinWords(spelling); !hasColumn(joined, spelling) {
 			continue
 		}
-		position, err := rows.FindColumn(names, spelling)
+		position, err := rows.FindColumn(joined, spelling)
 		switch {
 		case err != nil:
 			return absent, err
@@ -66,6 +71,16 @@ func (h header) find(names []string) (int, error) {
 		found = position
 	}
 	return found, nil
+}
+
+// joinWords makes road_no, "Road No" and roadNo differ only in case.
+func joinWords(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, name)
 }
 
 func hasColumn(names []string, want string) bool {
@@ -122,10 +137,11 @@ func columnNames(columns []table.Column) []string {
 	return names
 }
 
-// cell returns a cell, which is empty if its column is absent.
+// cell returns a library's cell without the padding of char(n) or of a space
+// after each comma. It is empty if its column is absent.
 func cell(batch *rows.Batch, row, column int) string {
 	if column == absent {
 		return ""
 	}
-	return batch.Cell(row, column)
+	return strings.TrimSpace(batch.Cell(row, column))
 }

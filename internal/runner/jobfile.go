@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -35,7 +34,8 @@ func LoadJob(path string, variables map[string]string) (*Job, error) {
 	return job, nil
 }
 
-// readSmallFile reads a file of settings, without its BOM and carriage returns.
+// readSmallFile reads a file of settings, without the BOM and carriage returns
+// of Windows, or the no-break spaces of text pasted from a web page.
 func readSmallFile(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -51,7 +51,7 @@ func readSmallFile(path string, limit int) ([]byte, error) {
 	case !utf8.Valid(text):
 		return nil, usagef("%s: the text is not UTF-8: save the file as UTF-8", path)
 	}
-	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), nil
+	return []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\u00a0", " ").Replace(string(text))), nil
 }
 
 func parseJob(source []byte, variables map[string]string) (*Job, error) {

@@ -61,6 +61,7 @@ func TestLoadJob(t *testing.T) {
 	for name, source := range map[string]string{
 		"plain":    fullJob,
 		"Windows":  "\ufeff" + strings.ReplaceAll(fullJob, "\n", "\r\n"),
+		"pasted":   strings.ReplaceAll(fullJob, ": ", ":\u00a0"),
 		"document": "%YAML 1.2\n---\n" + fullJob + "...\n",
 	} {
 		if err := os.WriteFile(in("job.yaml"), []byte(source), 0o600); err != nil {

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"sync"
 
 	"github.com/guiyi/guiyi/rows"
@@ -58,7 +60,13 @@ func (p *pipeline) run(ctx context.Context, threads int) error {
 	return context.Cause(ctx)
 }
 
-func (p *pipeline) work(ctx context.Context) error {
+func (p *pipeline) work(ctx context.Context) (err error) {
+	// A panic here would end the process with the unfinished output left behind.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	process := p.newStep()
 	var input rows.Batch
 	for ctx.Err() == nil {

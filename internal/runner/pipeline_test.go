@@ -116,3 +116,10 @@ func TestPipelineDoesNotMistakeAFaultForTheEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestPipelineReportsAPanic(t *testing.T) {
+	p := counting(3, io.Discard, func(int) { panic("oops") })
+	if err := p.run(t.Context(), 2); err == nil || !strings.Contains(err.Error(), "internal error: oops") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -48,13 +48,13 @@ func (r *Runner) readPlaces(ctx context.Context, t Table) (*address.Builder, err
 	builder := address.NewBuilder(extraNames)
 	place := address.Row{Extra: make([]string, len(extra))}
 	return builder, r.eachRow(ctx, reader, "reading the library", func(batch *rows.Batch, row, line int) error {
-		place.Line, place.ID = line, batch.Cell(row, id)
+		place.Line, place.ID = line, cell(batch, row, id)
 		place.Address, place.Aliases = cell(batch, row, text), cell(batch, row, aliases)
 		for level, column := range levels {
 			place.Fields[level] = cell(batch, row, column)
 		}
 		for i, column := range extra {
-			place.Extra[i] = batch.Cell(row, column)
+			place.Extra[i] = cell(batch, row, column)
 		}
 		builder.Add(&place)
 		return nil
