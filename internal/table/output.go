@@ -75,11 +75,14 @@ func (s stream) commit() error {
 
 func (s stream) abort() { _ = s.commit() }
 
+const cachedBytes = 8 << 20
+
 // replacement is a hidden file that takes the place of path at commit.
 type replacement struct {
-	file             *os.File
-	path             string
-	written, flushed int64
+	file   *os.File
+	path   string
+	size   int // of what went through the cache
+	direct *directWriter
 }
 
 func createReplacement(path string, old fs.FileInfo) (*replacement, error) {
@@ -100,27 +103,44 @@ func createReplacement(path string, old fs.FileInfo) (*replacement, error) {
 	return &replacement{file: file, path: path}, nil
 }
 
+// Write leaves in the page cache a small file, and one that is written in a
+// single piece, such as a snapshot that is about to be mapped.
 func (r *replacement) Write(p []byte) (int, error) {
-	const flushBytes = 8 << 20
-	n, err := r.file.Write(p)
-	if r.written += int64(n); r.written-r.flushed >= flushBytes {
-		startWriteBack(r.file, r.flushed, r.written-r.flushed)
-		r.flushed = r.written
+	if r.direct != nil {
+		return r.direct.Write(p)
 	}
-	return n, err
+	if r.size < cachedBytes {
+		r.size += len(p)
+		return r.file.Write(p)
+	}
+	n, err := r.file.Write(p[:min(len(p), -r.size&(diskBlock-1))])
+	if r.size += n; err != nil || n == len(p) {
+		return n, err
+	}
+	r.direct = newDirectWriter(r.file)
+	more, err := r.direct.Write(p[n:])
+	return n + more, err
+}
+
+func (r *replacement) flush() error {
+	direct := r.direct
+	if r.direct = nil; direct == nil {
+		return nil
+	}
+	return direct.finish()
 }
 
 func (r *replacement) commit() error {
-	if err := r.file.Sync(); err != nil {
-		return err
-	}
-	if err := r.file.Close(); err != nil {
-		return err
+	for _, step := range []func() error{r.flush, r.file.Sync, r.file.Close} {
+		if err := step(); err != nil {
+			return err
+		}
 	}
 	return os.Rename(r.file.Name(), r.path)
 }
 
 func (r *replacement) abort() {
+	_ = r.flush()
 	_ = r.file.Close()
 	_ = os.Remove(r.file.Name())
 }

@@ -44,6 +44,9 @@ func openPostgres(ctx context.Context, spec Spec) (source, error) {
 			// Ending here releases our locks, whenever the caller gets round to Close.
 			err = errors.Join(table.run(ctx, "COMMIT"), buffered.Flush())
 		}
+		if err != nil {
+			err = fmt.Errorf("reading: %w", err) // so that a lost connection is never a bare io.EOF
+		}
 		w.CloseWithError(err)
 	}()
 	s.text = newText(r)

@@ -43,7 +43,7 @@ func openText(in *input, compressed bool, encoding string) (*text, error) {
 	if compressed {
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
-			return nil, fmt.Errorf("not a gzip file: %w", err)
+			return nil, fmt.Errorf("not a gzip file: %w", unexpectedEnd(err))
 		}
 		t.from = unzipped
 	}

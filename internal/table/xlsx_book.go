@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // workbook is the small parts of an xlsx file, which say where the sheets are
@@ -39,6 +41,7 @@ func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not an xlsx workbook, or one with a password: save it again as plain .xlsx (%w)", err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	b := &workbook{archive: archive}
 	_, root, err := b.relations("")
 	if err != nil {

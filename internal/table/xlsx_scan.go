@@ -43,6 +43,21 @@ func (s *tagScanner) readThrough(delimiter byte) error {
 // next moves to the next tag. It returns io.EOF after the last.
 func (s *tagScanner) next() error {
 	const cdata, cdataEnd = "<![CDATA[", "]]>"
+	// Nearly always the whole tag is at hand, and too short to gain from a vector search.
+	ahead, _ := s.r.Peek(s.r.Buffered())
+	for start, end := -1, 0; end < len(ahead); end++ {
+		if c := ahead[end]; c == '<' && start < 0 {
+			start = end
+		} else if c == '>' && start >= 0 {
+			if ahead[start+1] == '!' || ahead[start+1] == '?' {
+				break
+			}
+			s.text, s.done = ahead[:start], s.done+int64(end+1)
+			s.parseTag(ahead[start+1 : end])
+			_, err := s.r.Discard(end + 1)
+			return err
+		}
+	}
 	s.buf = s.buf[:0]
 	for start := -1; ; {
 		from := len(s.buf)

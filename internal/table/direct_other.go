@@ -4,4 +4,4 @@ package table
 
 import "os"
 
-func startWriteBack(*os.File, int64, int64) {}
+func bypassCache(*os.File, bool) {}
