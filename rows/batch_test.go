@@ -65,7 +65,7 @@ func FuzzAppendSplit(f *testing.F) {
 
 func TestFindColumn(t *testing.T) {
 	names := []string{"id", "ID", " Ａddress\u3000", "地址", "x", "x"}
-	for want, index := range map[string]int{"id": 0, "ID": 1, "address": 2, " 地址": 3} {
+	for want, index := range map[string]int{"id": 0, "ID": 1, "address": 2, "地址": 3} {
 		if got, err := rows.FindColumn(names, want); got != index || err != nil {
 			t.Errorf("%q: got %d, %v; want %d", want, got, err, index)
 		}

@@ -48,8 +48,9 @@ func (b *Batch) AppendSplit(line []byte, separator byte) bool {
 	if cell != last {
 		return false
 	}
-	b.data, b.ends = append(data, '\t'), ends
-	ends[last] = uint32(len(b.data))
+	data = append(data, '\t')
+	ends[last] = uint32(len(data))
+	b.data, b.ends = data, ends
 	return true
 }
 

@@ -14,6 +14,7 @@ type delimitedSource struct {
 	text   *text
 	record record
 	names  []string
+	padded int // cells in the header's line, with any empty ones at its end
 	strict bool
 	blanks int // empty lines of a one-column file, which are rows if a value follows
 }
@@ -33,7 +34,7 @@ func openDelimited(in *input, t *text, l layout, spec Spec) (*delimitedSource, e
 	if len(t.window()) > 0 {
 		line, size := t.peek()
 		if bytes.IndexByte(line, 0) >= 0 {
-			return nil, errors.New("line 1 has NUL bytes: name the format with --format or, for UTF-16, add --encoding utf-16le")
+			return nil, errors.New("line 1 has NUL bytes: name the format or, for UTF-16, add --encoding utf-16le")
 		}
 		if line = bytes.Trim(line, `"`); len(line) == 5 && bytes.EqualFold(line[:4], []byte("sep=")) {
 			separators = []byte{line[4]}
@@ -102,7 +103,7 @@ func (s *delimitedSource) readHeader(separators []byte, expect []string) error {
 	s.record.separator, s.names = chosen, best.names
 	for range best.row + 1 {
 		s.record.parse(s.text.window(), false)
-		if s.record.lines > 1 && s.swallowsRows() {
+		if s.padded = len(s.record.cells); s.record.lines > 1 && s.swallowsRows() {
 			return s.errQuote()
 		}
 		if s.record.used() > maxColumns {
@@ -122,7 +123,7 @@ func (s *delimitedSource) fill(c *chunk) error {
 			return err
 		}
 		line, size := t.peek()
-		if len(s.names) == 1 && isBlank(bytes.TrimRight(line, string(rune(separator)))) && bytes.IndexByte(line, ' ') < 0 {
+		if len(s.names) == 1 && !hasValue(line, separator) && bytes.IndexByte(line, ' ') < 0 {
 			s.blanks++
 			t.skip(size, 1)
 			continue
@@ -203,7 +204,7 @@ func (s *delimitedSource) parseRecord() error {
 		return fmt.Errorf("line %d has a quote that is not closed at the end of its cell", t.line)
 	case r.lines == 1 || !s.swallowsRows():
 		return nil
-	case len(r.cells) == len(s.names):
+	case s.isRowWidth(len(r.cells)):
 		return s.errQuote()
 	}
 	// Read as one row these lines have the wrong width, so they are rows of their own.
@@ -220,18 +221,37 @@ func (s *delimitedSource) swallowsRows() bool {
 	}
 	// Only a program doubles quotes. With one column, all lines look like rows.
 	const usualLines = 5
-	if r.lines <= usualLines && (len(r.escapes) > 0 || len(s.names) == 1) {
+	if r.lines <= usualLines && (len(r.escapes) > 0 || len(s.names) == 1 || s.onlyFirstLineIsNumbered()) {
 		return false
 	}
 	rowLike, all := s.countRowLike(s.text.window()[:r.size])
 	return rowLike > 1 && (rowLike == all || rowLike > 2 && rowLike*2 > all)
 }
 
+// onlyFirstLineIsNumbered reports whether the record starts with a number, such
+// as an ID, where none of its later lines has a digit or a gap.
+func (s *delimitedSource) onlyFirstLineIsNumbered() bool {
+	r := &s.record
+	if atoi(r.cells[0]) < 0 {
+		return false
+	}
+	for _, line := range bytes.Split(s.text.window()[:r.size-1], []byte{r.eol})[1:] {
+		if first, _, _ := bytes.Cut(line, []byte{r.separator}); len(first) == 0 || bytes.ContainsAny(first, "0123456789") {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *delimitedSource) isRowWidth(cells int) bool {
+	return cells == len(s.names) || cells == s.padded
+}
+
 func (s *delimitedSource) countRowLike(text []byte) (rowLike, all int) {
 	for line := range bytes.SplitSeq(text, []byte{s.record.eol}) {
 		if !isBlank(line) {
 			all++
-			if bytes.Count(line, []byte{s.record.separator})+1 == len(s.names) {
+			if s.isRowWidth(bytes.Count(line, []byte{s.record.separator}) + 1) {
 				rowLike++
 			}
 		}
@@ -245,7 +265,7 @@ func (s *delimitedSource) errQuote() error {
 		name = formatTSV
 	}
 	return fmt.Errorf("line %d opens a quote that closes on line %d, but the lines look like separate rows: "+
-		"remove the stray quote or, if they are one cell, use --format %s-strict",
+		"remove the stray quote or, if they are one cell, name the format %s-strict",
 		s.text.line, s.text.line+s.record.lines-1, name)
 }
 

@@ -56,6 +56,7 @@ func TestRowsAndTheirLines(t *testing.T) {
 		{"unnamed.csv", ",address,\n0,a,x\n", grid{{"", "address", ""}, {"0", "a", "x"}}, []int{2}},
 		{"title unexpected.csv", "report\nx,y\n1,2\n", grid{{"x", "y"}, {"1", "2"}}, []int{3}},
 		{"two lines.csv", "id,address\n1,\"a\r\nb\"\n2,\"c\"\"\"\n", grid{{"id", "address"}, {"1", "a\r\nb"}, {"2", `c"`}}, []int{2, 4}},
+		{"comma in line two.csv", "id,address\n1,\"a\nb,c\"\n", grid{{"id", "address"}, {"1", "a\nb,c"}}, []int{2}},
 		{"inner quotes.csv", "id,address\n1,\"金色\"3栋\n2,a\"b\n", grid{{"id", "address"}, {"1", `"金色"3栋`}, {"2", `a"b`}}, []int{2, 3}},
 		{"unclosed.csv", "id,address\n1,\"a\n2,b\n", grid{{"id", "address"}, {"1", `"a`}, {"2", "b"}}, []int{2, 3}},
 		{"unclosed then quoted.csv", "id,address\n1,\"a\n2,\"b\"\n", grid{{"id", "address"}, {"1", `"a`}, {"2", "b"}}, []int{2, 3}},
@@ -80,6 +81,7 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"empty.csv", "", "no header"},
 		{"wide.csv", "id,address\n1,a\n2,b,c\n", "line 3 has 3 cells"},
 		{"swallowed.csv", "id,address\n1,\"a\n2,b\n3,c\"\n", "line 2 opens a quote that closes on line 4"},
+		{"swallowed padded.csv", "id,address,\n1,\"a,\n2,b\",\n", "line 2 opens a quote"},
 		{"swallowed list.csv", "address\n\"a\nb\nc\nd\ne\nf\"\n", "line 2 opens a quote"},
 		{"gbk.csv", "id,address\n1,a\n2,\xb5\xd8\xd6\xb7\n", "line 3: the text is not UTF-8: if it was saved on Chinese Windows, add --encoding gb18030"},
 		{"long.csv", "id,address\n1," + long + "\n", "line 2: the row is longer"},
@@ -109,7 +111,7 @@ func TestUnclosedQuoteInALongFile(t *testing.T) {
 
 func TestStrictQuotes(t *testing.T) {
 	path := save(t, t.TempDir(), "in.csv", "id,address\n1,\"a\n2,b\"\n")
-	wantError(t, readError(t, Spec{Location: path}), "--format csv-strict")
+	wantError(t, readError(t, Spec{Location: path}), "format csv-strict")
 	equal(t, read(t, Spec{Location: path, Format: "csv-strict"}), grid{{"id", "address"}, {"1", "a\n2,b"}})
 }
 

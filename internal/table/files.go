@@ -299,7 +299,7 @@ func (o *opener) decode(in *input, l layout) (source, error) {
 	}
 	switch l.format {
 	case formatParquet:
-		return openParquet(in)
+		return openParquet(in, o.spec.expected())
 	case formatXLSX:
 		return openSheet(o.ctx, in, o.sheet, o.spec)
 	case formatJSONL:

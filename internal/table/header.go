@@ -64,9 +64,7 @@ func expectedRow(sample [][]string, expect []string) int {
 			continue
 		}
 		belowTitle := widest < width || above <= titleRows && (widestAdjoining < width || widest == 1)
-		if belowTitle && (found < 0 || width > 1) && slices.ContainsFunc(row, func(cell string) bool {
-			return slices.ContainsFunc(expect, func(name string) bool { return rows.SameName(cell, name) })
-		}) {
+		if belowTitle && (found < 0 || width > 1) && slices.ContainsFunc(row, func(cell string) bool { return isAmong(cell, expect) }) {
 			if width > 1 || len(row) > 1 && row[0] == "" {
 				return i
 			}
@@ -75,6 +73,10 @@ func expectedRow(sample [][]string, expect []string) int {
 		above, widest, widestAdjoining = above+1, max(widest, width), max(widestAdjoining, width)
 	}
 	return found
+}
+
+func isAmong(name string, names []string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return rows.SameName(name, other) })
 }
 
 // likelyRow finds the first row that is not blank, or else the full row below

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -63,7 +64,7 @@ func load(t failer, path string) string {
 func eachBatch(r Reader, visit func(*rows.Batch) error) error {
 	defer r.Close()
 	for batch := new(rows.Batch); ; {
-		if err := r.Read(batch); err == io.EOF {
+		if err := r.Read(batch); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

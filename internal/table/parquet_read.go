@@ -39,7 +39,7 @@ func recoverDamage(err *error) {
 	}
 }
 
-func openParquet(in *input) (_ source, err error) {
+func openParquet(in *input, expect []string) (_ source, err error) {
 	defer recoverDamage(&err)
 	if err := in.makeSeekable(); err != nil {
 		return nil, err
@@ -53,6 +53,12 @@ func openParquet(in *input) (_ source, err error) {
 	root.addChildren(file.Schema(), false)
 	if s.fields, s.leaves = root.children, make([][]parquet.Value, root.end); len(s.fields) == 0 {
 		return nil, errors.New("the file has no columns")
+	}
+	// Impala and early Hive do not mark strings as such, but an address is never binary.
+	for _, f := range s.fields {
+		if f.kind == kindBytes && isAmong(f.Name(), expect) {
+			f.codec = textCodec(kindText)
+		}
 	}
 	return s, nil
 }
@@ -122,7 +128,7 @@ func (s *parquetSource) readRows() error {
 			s.group, s.groups = s.groups[0].Rows(), s.groups[1:]
 		}
 		n, err := s.group.ReadRows(s.buffer)
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return fmt.Errorf("after row %d: %w", s.row, err)
 		}
 		if s.waiting = s.buffer[:n]; n > 0 {

@@ -64,6 +64,12 @@ func TestParquetTypesSurvive(t *testing.T) {
 	equal(t, types[1], types[0])
 }
 
+func TestUnmarkedStringIsTextWhereExpected(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in.parquet")
+	must(t, parquet.WriteFile(path, []struct{ Address, Photo []byte }{{[]byte("中山路"), []byte("a")}}))
+	equal(t, read(t, Spec{Location: path, Expect: address})[1], []string{"中山路", `\x61`})
+}
+
 func TestCutParquetIsAnError(t *testing.T) {
 	path := saveParquet(t)
 	must(t, os.Truncate(path, 500))

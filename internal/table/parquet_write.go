@@ -18,7 +18,7 @@ const rowGroupBytes = 64 << 20
 type parquetWriter struct {
 	columns []Column
 	codecs  []codec
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	values  []parquet.Value
 	pending int
 }
@@ -34,7 +34,7 @@ func newParquetWriter(out io.Writer, columns []Column) *parquetWriter {
 		root.fields = append(root.fields, namedNode{node, column.Name})
 	}
 	// Version 1 pages, plain values and Snappy are what every Hive and Spark reads.
-	w.file = parquet.NewWriter(out, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy),
+	w.file = parquet.NewGenericWriter[any](out, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy),
 		parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.PageBufferSize(64<<10))
 	return w
 }

@@ -2,13 +2,17 @@ package table
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -29,6 +33,8 @@ type sheetEntry struct {
 	Relation string `xml:"id,attr"`
 	part     string
 }
+
+func (e sheetEntry) isVisible() bool { return e.State == "" || e.State == "visible" }
 
 // numberStyle is what a number format says that changes a value's meaning.
 type numberStyle struct {
@@ -179,10 +185,38 @@ func styleOfCode(code string) numberStyle {
 func (b *workbook) findSheet(name string) (int, error) {
 	var names []string
 	for i, sheet := range b.sheets {
-		if name == "" && (sheet.State == "" || sheet.State == "visible") || strings.EqualFold(sheet.Name, name) {
+		if name == "" && sheet.isVisible() || strings.EqualFold(sheet.Name, name) {
 			return i, nil
 		}
 		names = append(names, sheet.Name)
 	}
 	return 0, fmt.Errorf("no sheet %q; the sheets are %q", name, names)
+}
+
+// appendNumber spells out a stored number in full, or as the date that it stands for.
+func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
+	const lastDay = 2958465 // 9999-12-31
+	x, err := strconv.ParseFloat(string(stored), 64)
+	switch {
+	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
+		return append(dst, stored...), false
+	case (style.date || style.clock) && x >= 0 && x < lastDay+1:
+		layout := timestampLayout
+		if !style.date && x < 1 {
+			layout = clockLayout
+		} else if !style.clock && x == math.Trunc(x) {
+			layout = time.DateOnly
+		}
+		if b.in1904 {
+			x += 1462
+		} else if x < 60 {
+			x++ // Excel counts a 29 February 1900
+		}
+		return time.UnixMilli(int64(math.Round(x*secondsInDay*1000))-sheetEpochDays*secondsInDay*1000).UTC().AppendFormat(dst, layout), true
+	case len(bytes.Trim(stored, "0123456789")) == 0:
+		// As stored: an ID may have more digits than a float.
+		dst = append(dst, strings.Repeat("0", max(0, style.digits-len(stored)))...)
+		return append(dst, stored...), len(stored) >= style.digits && (stored[0] != '0' || len(stored) == 1)
+	}
+	return appendFloat(dst, x, 64), true
 }

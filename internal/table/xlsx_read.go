@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 )
 
 const maxSharedBytes = 1 << 30
@@ -29,6 +26,7 @@ type sheetSource struct {
 	number         int // of the last row read from this sheet
 
 	names   []string
+	margin  int        // empty columns to the left of the table
 	sampled []sheetRow // read ahead to find the header
 	row     sheetRow
 	held    bool // row waits behind empty rows
@@ -78,7 +76,28 @@ func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source,
 	if len(s.names) > 0 {
 		return s, nil
 	}
-	return s, s.readHeader(spec.expected())
+	expected, err := s.readHeader(spec.expected())
+	if sheet == "" && !expected {
+		if other := s.findExpected(spec.expected()); other != "" {
+			return nil, fmt.Errorf("the expected columns are not on the first sheet but on %q: add #%[1]s to the file's name", other)
+		}
+	}
+	return s, err
+}
+
+// findExpected returns a later sheet that has an expected header, if any does.
+func (s *sheetSource) findExpected(expect []string) string {
+	for i, sheet := range s.book.sheets {
+		other := sheetSource{book: s.book, shared: s.shared, sharedEnds: s.sharedEnds}
+		if i <= s.first || len(expect) == 0 || !sheet.isVisible() || other.start(i) != nil {
+			continue
+		}
+		expected, _ := other.readHeader(expect)
+		if _ = other.part.Close(); expected {
+			return sheet.Name
+		}
+	}
+	return ""
 }
 
 func (s *sheetSource) readShared(ctx context.Context) (err error) {
@@ -91,7 +110,7 @@ func (s *sheetSource) readShared(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, part.Close()) }()
 	for tags := newTagScanner(part); ctx.Err() == nil; {
-		if err := tags.next(); err == io.EOF {
+		if err := tags.next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -116,16 +135,16 @@ func (s *sheetSource) start(sheet int) (err error) {
 	return err
 }
 
-func (s *sheetSource) readHeader(expect []string) error {
+func (s *sheetSource) readHeader(expect []string) (expected bool, err error) {
 	var sample [][]string
 	width := 0
 	for len(sample) < sampleRows {
 		var row sheetRow
 		before := s.number
-		if err := s.readRow(&row); err == io.EOF {
+		if err := s.readRow(&row); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return s.inSheet(err)
+			return false, s.inSheet(err)
 		}
 		if row.number > before+1 {
 			s.sampled, sample = append(s.sampled, sheetRow{number: row.number - 1}), append(sample, nil)
@@ -137,10 +156,13 @@ func (s *sheetSource) readHeader(expect []string) error {
 	}
 	h := findHeader(sample, expect)
 	if h.row < 0 {
-		return fmt.Errorf("sheet %q is empty: name another after #", s.book.sheets[s.current].Name)
+		return false, fmt.Errorf("sheet %q is empty: name another after #", s.book.sheets[s.current].Name)
 	}
-	s.names, s.last, s.sampled = h.names, s.sampled[h.row].number, s.sampled[h.row+1:]
-	return nil
+	for !slices.ContainsFunc(sample[h.row:], func(row []string) bool { return filled(row[s.margin:s.margin+1]) > 0 }) {
+		s.margin++
+	}
+	s.names, s.last, s.sampled = h.names[s.margin:], s.sampled[h.row].number, s.sampled[h.row+1:]
+	return h.expected, nil
 }
 
 func (s *sheetSource) inSheet(err error) error {
@@ -245,40 +267,12 @@ func (s *sheetSource) readCell(row *sheetRow, column int) (err error) {
 	return nil
 }
 
-// appendNumber spells out a stored number in full, or as the date that it stands for.
-func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
-	const lastDay = 2958465 // 9999-12-31
-	x, err := strconv.ParseFloat(string(stored), 64)
-	switch {
-	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
-		return append(dst, stored...), false
-	case (style.date || style.clock) && x >= 0 && x < lastDay+1:
-		layout := timestampLayout
-		if !style.date && x < 1 {
-			layout = clockLayout
-		} else if !style.clock && x == math.Trunc(x) {
-			layout = time.DateOnly
-		}
-		if b.in1904 {
-			x += 1462
-		} else if x < 60 {
-			x++ // Excel counts a 29 February 1900
-		}
-		return time.UnixMilli(int64(math.Round(x*secondsInDay*1000))-sheetEpochDays*secondsInDay*1000).UTC().AppendFormat(dst, layout), true
-	case len(bytes.Trim(stored, "0123456789")) == 0:
-		// As stored: an ID may have more digits than a float.
-		dst = append(dst, strings.Repeat("0", max(0, style.digits-len(stored)))...)
-		return append(dst, stored...), len(stored) >= style.digits && (stored[0] != '0' || len(stored) == 1)
-	}
-	return appendFloat(dst, x, 64), true
-}
-
 func (s *sheetSource) columns() []Column { return textColumns(s.names) }
 
 func (s *sheetSource) fill(c *chunk) error {
 	for !c.full() {
 		if !s.held {
-			if err := s.nextRow(); err == io.EOF {
+			if err := s.nextRow(); errors.Is(err, io.EOF) {
 				return nil
 			} else if err != nil {
 				return s.inSheet(err)
@@ -304,18 +298,23 @@ func (s *sheetSource) nextRow() error {
 	for {
 		err := s.readRow(&s.row)
 		next := s.current + 1
-		if err != io.EOF || s.number < sheetRows || next == len(s.book.sheets) ||
+		if !errors.Is(err, io.EOF) || s.number < sheetRows || next == len(s.book.sheets) ||
 			s.book.sheets[next].Name != sheetName(s.book.sheets[s.first].Name, next-s.first) {
 			return err
 		}
 		if err := errors.Join(s.part.Close(), s.start(next)); err != nil {
 			return err
 		}
-		if err := s.readRow(&s.row); err != nil || !slices.Equal(s.row.texts(), s.names[:min(len(s.names), len(s.row.cells))]) {
+		if err := s.readRow(&s.row); err != nil || !s.isHeader(&s.row) {
 			return err
 		}
 		s.last = s.row.number // that was the header again
 	}
+}
+
+func (s *sheetSource) isHeader(row *sheetRow) bool {
+	texts := row.texts()[min(s.margin, len(row.cells)):]
+	return slices.Equal(texts, s.names[:min(len(s.names), len(texts))])
 }
 
 func (s *sheetSource) appendRow(c *chunk) error {
@@ -323,12 +322,13 @@ func (s *sheetSource) appendRow(c *chunk) error {
 	if s.last = row.number; len(s.names) > 1 && isBlank(row.data) {
 		return nil
 	}
-	for i := len(s.names); i < len(row.cells); i++ {
-		if !isBlank(row.cell(i)) {
+	end := s.margin + len(s.names)
+	for i := range row.cells {
+		if (i < s.margin || i >= end) && !isBlank(row.cell(i)) {
 			return fmt.Errorf("row %d has a value in column %d, which has no header: give it one", row.number, i+1)
 		}
 	}
-	for i := range s.names {
+	for i := s.margin; i < end; i++ {
 		if i >= len(row.cells) {
 			c.Append("")
 			continue

@@ -126,11 +126,14 @@ func (s *tagScanner) attr(letter byte) []byte {
 }
 
 // appendValue reads to the end of the current c or si element and appends the
-// text of its v and t elements, but not that of phonetic guides.
+// text of its v and t elements, but not that of phonetic guides. A formula that
+// was never calculated stands for its value.
 func (s *tagScanner) appendValue(dst []byte) ([]byte, error) {
 	if s.empty {
 		return dst, nil
 	}
+	var formula []byte
+	uncalculated := string(s.attr('t')) != "str" // whose value may well be empty
 	for start, phonetic := len(dst), false; len(dst)-start <= maxRowBytes; {
 		if err := s.next(); err != nil {
 			return dst, unexpectedEnd(err)
@@ -142,7 +145,14 @@ func (s *tagScanner) appendValue(dst []byte) ([]byte, error) {
 			if s.closing && !phonetic {
 				dst = appendUnescaped(dst, s.text)
 			}
+		case "f":
+			if s.closing && uncalculated {
+				formula = appendUnescaped([]byte("="), s.text)
+			}
 		case "c", "si":
+			if len(dst) == start {
+				dst = append(dst, formula...)
+			}
 			return dst, nil
 		}
 	}
@@ -150,7 +160,7 @@ func (s *tagScanner) appendValue(dst []byte) ([]byte, error) {
 }
 
 func unexpectedEnd(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

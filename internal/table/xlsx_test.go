@@ -54,6 +54,28 @@ func TestReadWorkbook(t *testing.T) {
 	equal(t, read(t, Spec{Location: out}), want)
 }
 
+func TestTableAwayFromTheCorner(t *testing.T) {
+	book := excelize.NewFile()
+	defer book.Close()
+	must(t, book.SetCellValue("Sheet1", "A1", "About this export"))
+	_, err := book.NewSheet("data")
+	must(t, err)
+	must(t, book.SetSheetRow("data", "C3", &[]string{"id", "address"}))
+	must(t, book.SetCellValue("data", "C4", 1))
+	must(t, book.SetCellValue("data", "D4", "a"))
+	path := filepath.Join(t.TempDir(), "book.xlsx")
+	must(t, book.SaveAs(path))
+	wantError(t, readError(t, Spec{Location: path, Expect: address}), "add #data")
+	equal(t, read(t, Spec{Location: path + "#data"}), small)
+
+	for row := 5; row < 5+sampleRows; row++ {
+		must(t, book.SetCellValue("data", "C"+strconv.Itoa(row), row))
+	}
+	must(t, book.SetCellValue("data", "A99", "a note"))
+	must(t, book.Save())
+	wantError(t, readError(t, Spec{Location: path + "#data"}), "row 99 has a value in column 1")
+}
+
 func TestWrittenCellsKeepTheirKind(t *testing.T) {
 	folder := t.TempDir()
 	in := save(t, folder, "in.jsonl", `{"formula":"=1+1","text":"007","id":110101199003071234,"score":0.5,"yes":true}`)
@@ -99,9 +121,9 @@ func TestRowsPastASheetGoOnAndComeBack(t *testing.T) {
 
 func TestSheetXMLInRarerForms(t *testing.T) {
 	s := fuzzSheet([]byte(`<?xml version="1.0"?><x:row><!-- <x:c> --><x:c t = 'inlineStr' r='B1'><x:is><x:t>a>b<![CDATA[<&>]]></x:t>` +
-		`<x:rPh><x:t>guide</x:t></x:rPh></x:is></x:c><x:c t="str"><x:f>1+1</x:f><x:v>2</x:v></x:c></x:row>`))
+		`<x:rPh><x:t>guide</x:t></x:rPh></x:is></x:c><x:c t="str"><x:f>1+1</x:f><x:v>2</x:v></x:c><x:c><x:f>A1</x:f><x:v/></x:c></x:row>`))
 	must(t, s.readRow(&s.row))
-	equal(t, s.row.texts(), []string{"", "a>b<&>", "2"})
+	equal(t, s.row.texts(), []string{"", "a>b<&>", "2", "=A1"})
 	equal(t, s.readRow(&s.row), io.EOF)
 }
 
