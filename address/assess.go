@@ -15,8 +15,10 @@ type candidate struct {
 	rank, siteRank float32
 	logOdds        float32 // that it is right, rivals aside
 	strides        span    // in Matcher.strides: the places on its path that the text names
-	complete       bool    // it leaves nothing for another candidate to explain
-	open           bool    // a misspelt name may explain more
+	end            int32   // of the last part that the text names
+	implied        bool
+	complete       bool // it leaves nothing for another candidate to explain
+	open           bool // a misspelt name may explain more
 	reasons        []Reason
 }
 
@@ -30,6 +32,8 @@ const (
 	ruledOut = 12
 	// No amount of matching text makes a candidate surer than this.
 	surest = 5.0
+	// A name that gains less is found all over a city: 南苑, 工业区宿舍.
+	weakName = 2.1
 )
 
 var (
@@ -40,16 +44,17 @@ var (
 	otherRoadNo    = doubt{2.2, "the text gives another road number"}
 	otherNumber    = doubt{ruledOut, "the text gives another number"}
 	otherName      = doubt{2.5, "the text names another place"}
-	otherEnding    = doubt{3.0, "the name has another ending"}
+	otherEnding    = doubt{3.8, "the name has another ending"}
 	addedEnding    = doubt{1.2, "the name has an added ending"}
 	longerBefore   = doubt{3.2, "the name is only the end of a longer one"}
 	longerAfter    = doubt{2.2, "the name is only the start of a longer one"}
 	otherEstate    = doubt{6.5, "another estate or part of one comes in between"}
-	passedNumber   = doubt{3.5, "a numbered part comes in between"}
+	passedNumber   = doubt{4.8, "a numbered part comes in between"}
 	passedText     = doubt{1.2, "other text comes in between"}
 	unexplained    = doubt{0.15, "the library does not have"}
 	landmark       = doubt{ruledOut, "it is only a landmark"}
 	unstatedNumber = doubt{1.0, "the text leaves out a numbered part"}
+	unstatedTown   = doubt{0.04, "the text leaves out the town"}
 	unstated       = doubt{0.05, "the text leaves out"}
 )
 
@@ -119,8 +124,8 @@ func (m *Matcher) assess() {
 	if place.row != noRow {
 		c.rank += 0.3
 	}
-	c.logOdds = min(0.9*m.gain-0.2, surest) - m.doubt
-	c.open, c.reasons = m.open, m.reasons
+	c.logOdds = min(0.9*m.gain-0.5*inBuilding, surest) - m.doubt
+	c.open, c.end, c.implied, c.reasons = m.open || m.leftover && m.places[c.site].row == noRow && place.level() < Building, m.matched.end, last.implied, m.reasons
 	c.complete = !m.open && m.doubt < 1.5 && c.logOdds > 0 && place.level() > Road && (place.row != noRow || !m.leftover || place.level() >= Building && m.places[c.site].row != noRow)
 	if c.logOdds >= 0 && (m.best < 0 || c.beats(&m.candidates[m.best])) {
 		m.best = len(m.candidates)
@@ -230,7 +235,9 @@ func (m *Matcher) checkRegion(id divisionID) {
 		if !mention.empty() && (m.covered[mention.start] || m.covered[mention.end-1]) {
 			continue // it is part of a name
 		}
-		if meaning := m.meaningRelatedTo(mention, id); meaning == nil {
+		if meaning := m.meaningRelatedTo(mention, id); meaning == nil && m.fitsHomonym(mention, have) {
+			continue
+		} else if meaning == nil {
 			conflicts = append(conflicts, mention)
 		} else if !agreed.has(meaning.level) && m.within(id, meaning.division) {
 			agreed.add(meaning.level)
@@ -238,6 +245,9 @@ func (m *Matcher) checkRegion(id divisionID) {
 		}
 	}
 	m.conflicts = conflicts
+	if have.path[Town] != noDivision && !agreed.has(Town) {
+		m.charge(unstatedTown, span{})
+	}
 	for _, mention := range conflicts {
 		level := m.conflictLevel(mention, have, agreed)
 		if charged.has(level) {
@@ -250,6 +260,16 @@ func (m *Matcher) checkRegion(id divisionID) {
 		}
 		m.charge(d, mention.span)
 	}
+}
+
+// fitsHomonym reports whether a mention could hold a county that the library gives with no city: 朝阳区.
+func (m *Matcher) fitsHomonym(mention *mention, have *divisionNode) bool {
+	if have.path[City] != noDivision {
+		return false
+	}
+	homonyms := m.meaningsOf(m.divisions[have.path[County]].homonyms)
+	return slices.ContainsFunc(homonyms, func(x meaning) bool { return m.meaningRelatedTo(mention, x.division) != nil }) ||
+		len(homonyms) == 0 && have.path[Province] == noDivision && mention.level < County
 }
 
 // conflictLevel returns the level at which a mention parts from a division, on its kindest reading.
@@ -302,7 +322,7 @@ func (m *Matcher) checkLeftovers(strides []stride, implied bool) {
 		case s.end <= m.matched.start:
 			m.checkUnplaced(s)
 		case s.start < m.matched.end:
-			m.checkBetween(s)
+			m.checkBetween(s, strides)
 		case s.start == m.matched.end || m.nextContent(m.matched.end) >= s.start:
 			m.checkAfter(s, implied)
 		default:
@@ -349,23 +369,45 @@ func (m *Matcher) stretchAt(start int32) stretch {
 // checkEdges refuses a name that the text only has inside a longer one.
 func (m *Matcher) checkEdges(s stride) {
 	p := &m.places[s.place]
-	if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community {
+	if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community && !m.coverLocality(s.start, p.division()) {
 		d := longerBefore
 		if s.place != m.trail[0].place && s.start < m.trail[0].start {
 			d.points /= 3
+		} else if s.loss > 0 {
+			d.points += 1.5
 		}
 		m.charge(d, span{before, s.end})
 	}
 	after := &m.spots[s.end]
-	if m.covered[s.end] || m.gapBefore(s.end) || after.role != suffixRole || after.class&(optionalSuffix|crossingWord) != 0 {
+	if m.covered[s.end] || m.gapBefore(s.end) || after.role != suffixRole || after.class&crossingWord != 0 || after.class&optionalSuffix != 0 && (!s.cut || p.level() == Community) {
 		return
 	}
 	where := span{s.start, s.end + int32(max(after.length, 1))}
-	if m.open = true; s.cut || after.class&roadSuffix != 0 || m.spots[s.end-1].class&roadSuffix != 0 {
+	if m.open = true; s.cut && m.spots[s.end-1].role != suffixRole || after.class&roadSuffix != 0 || m.spots[s.end-1].class&roadSuffix != 0 {
 		m.charge(otherEnding, where)
 	} else {
 		m.charge(addedEnding, where)
 	}
+}
+
+// coverLocality explains a town's or a community's bare name that ends at a position: 坂田 in 坂田家和花园.
+func (m *Matcher) coverLocality(end int32, near divisionID) bool {
+	for _, match := range m.matches {
+		if match.End != end || match.End-match.Start < 2 {
+			continue
+		}
+		id := wordID(match.Value)
+		sameCity := func(x divisionID) bool { return m.divisions[m.commonDivision(x, near)].level >= City }
+		if slices.ContainsFunc(m.meaningsOf(id), func(x meaning) bool { return sameCity(x.division) || near == noDivision && x.level <= County }) ||
+			slices.ContainsFunc(m.longer[m.words[id].longer:m.words[id+1].longer], func(long wordID) bool {
+				postings := m.postingsOf(long)
+				return len(postings) > 0 && m.places[postings[0].place].level() == Community && sameCity(postings[0].division)
+			}) {
+			m.cover(span{match.Start, end})
+			return true
+		}
+	}
+	return false
 }
 
 // checkUnplaced judges text that stands where the path may have parts of its own.
@@ -379,7 +421,10 @@ func (m *Matcher) checkUnplaced(s stretch) {
 		if s.endings&roadSuffix != 0 && m.lacksRoad {
 			m.charge(otherRoad, s.span)
 		}
-		if s.endings&placeSuffix != 0 && m.lacksName {
+		switch anchor := m.trail[0]; {
+		case s.end == anchor.start && !m.places[anchor.place].key.isName() && anchor.gain < weakName:
+			m.charge(otherEstate, s.span)
+		case s.endings&placeSuffix != 0 && (m.lacksName || s.end == anchor.start && anchor.gain < weakName):
 			m.charge(otherName, s.span)
 		}
 	}
@@ -388,15 +433,23 @@ func (m *Matcher) checkUnplaced(s stretch) {
 
 // checkBetween judges text between two parts of the path. Before a number it
 // is grave, since the number then belongs to that text.
-func (m *Matcher) checkBetween(s stretch) {
-	if m.spots[s.end].role != numberRole || m.startsName(s.end) {
+func (m *Matcher) checkBetween(s stretch, strides []stride) {
+	var before, after *place
+	for _, stride := range strides {
+		if stride.start == s.end {
+			after = &m.places[stride.place]
+		} else if stride.end <= s.start {
+			before = &m.places[stride.place]
+		}
+	}
+	if after == nil || after.key.isName() {
 		m.checkUnplaced(s)
 		if s.numbers > 0 && s.core == 0 && s.start > m.trail[0].start {
 			m.charge(passedText, s.span)
 		}
 		return
 	}
-	inBuilding := m.places[m.path[0]].level() > Building && m.spots[s.start-1].role == numberRole
+	inBuilding := before != nil && before.level() >= Building
 	switch {
 	case s.endings&relationWord != 0:
 		m.charge(landmark, s.span)
@@ -411,10 +464,6 @@ func (m *Matcher) checkBetween(s stretch) {
 	case s.core > 0:
 		m.charge(passedText, s.span)
 	}
-}
-
-func (m *Matcher) startsName(at int32) bool {
-	return slices.ContainsFunc(m.strides[len(m.strides)-min(len(m.strides), len(m.path)):], func(s stride) bool { return s.start == at && m.places[s.place].key.isName() })
 }
 
 // checkAfter judges the text that follows the path's last part.
@@ -435,7 +484,10 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 		}
 	}
 	m.open = m.open || s.core > 1 && p.level() < Building && (name.endings != 0 || s.endings != 0 || !m.gapBefore(s.start))
-	if name.core == 0 || p.level() <= Road {
+	if implied && p.is(minor) && (name.end-name.start > 1 && m.spots[name.start].role == fillerRole || name.endings != 0 && name.core > 1) {
+		m.charge(otherEstate, name.span) // 宿舍 is not 办公楼
+	}
+	if name.core == 0 || p.level() <= Road || name.core > 1 && name.endings&roadSuffix != 0 && (!implied || name.endings&placeSuffix == 0) || name.end-name.start == 1 && m.spots[name.start].counter != noCounter {
 		return
 	}
 	isEstate := name.endings&(estateSuffix|villageSuffix) != 0 || m.spots[name.end].role == numberRole
@@ -461,7 +513,7 @@ func (m *Matcher) isLandmark(at int32) bool {
 		switch s := &m.spots[at]; {
 		case s.role == relationRole:
 			return true
-		case s.role == coreRole && s.class&directionWord == 0:
+		case s.role == coreRole && s.class&directionWord == 0, s.role == floorRole:
 			return false
 		case s.role != coreRole && s.role != numberRole && m.gapBefore(at):
 			return false // 501室(东门旁) says how to find it

@@ -1,6 +1,7 @@
 package address
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/guiyi/guiyi/segment"
@@ -47,15 +48,22 @@ func (r *reading) findAtoms() {
 		r.settleFloor(i)
 		r.findList(i)
 	}
+	r.dropNarrowedLists()
 }
 
 // isHanLabel reports whether a character labels a part, as in 东单元, 甲3号 and 南区.
 func (r *reading) isHanLabel(at int32) bool {
 	c, next := r.text.Chars[at], &r.spots[at+1]
 	if c == '甲' || c == '乙' || c == '丙' {
-		return next.counter != noCounter || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
+		return next.counter == number || next.counter >= building || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
 	}
-	if next.counter == noCounter || r.spots[at].class&directionWord == 0 || r.gapBefore(at+1) {
+	if r.spots[at].class&directionWord == 0 {
+		return false
+	}
+	if r.text.Marks[at+1]&segment.List != 0 && at+2 < r.length() {
+		return r.spots[at+1].class&directionWord != 0 && r.spots[at+2].counter == building // 东、西座
+	}
+	if r.gapBefore(at + 1) {
 		return false
 	}
 	return next.counter == zone || next.counter == building || next.counter == section || next.counter == unit && next.counterLength > 1
@@ -80,7 +88,7 @@ func (r *reading) readAtom(start int32) int32 {
 	}
 	a := atom{span: span{start, end}, labelEnd: end, label: labelOf(chars[start:end]), onFloor: noLabel, counter: bare}
 	previous := r.atomEndingAt(start)
-	chained := previous != nil && previous.counter == bare && r.continuesChain(previous.end, start)
+	chained := previous != nil && previous.counter == bare && r.continuesChain(previous.end, start) && r.spots[start].class&directionWord == 0
 	after := &r.spots[end]
 	switch {
 	case r.gapBefore(end) && (after.counter == noCounter || r.text.Marks[end]&^segment.Aside != segment.Gap):
@@ -92,7 +100,7 @@ func (r *reading) readAtom(start int32) int32 {
 	case after.class&(roadSuffix|villageSuffix) != 0 && isNumber && !r.gapBefore(end):
 		return end // part of a name: 建设4路, 107国道
 	}
-	if a.counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) {
+	if a.counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) && (chars[end] > 'Z' || r.text.Marks[end]&segment.Spelled != 0) {
 		return end // 三元里
 	}
 	if a.counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
@@ -176,8 +184,8 @@ func (r *reading) settleFloor(i int) {
 		return
 	}
 	r.setRole(a.span, floorRole)
-	if next != nil && next.label <= highestFloor && a.label <= highestFloor {
-		next.onFloor = a.label*100 + next.label
+	if next != nil && next.label <= highestFloor && a.label <= highestFloor && !next.joined && (next.counter == number || next.counter == bare || next.counter == room) {
+		next.counter, next.onFloor = room, a.label*100+next.label
 	}
 }
 
@@ -198,7 +206,11 @@ func (r *reading) findList(i int) {
 	for i+size < len(r.atoms) && r.atoms[i+size].start == r.atoms[i+size-1].end && r.text.Marks[r.atoms[i+size].start]&segment.List == 0 {
 		size++
 	}
-	for size = min(size, i); size > 0; size-- {
+	longest := 1
+	for longest < i && !r.atoms[i-longest-1].listed && r.atoms[i-longest-1].end == r.atoms[i-longest].start {
+		longest++
+	}
+	for size = min(size, longest); size > 0; size-- {
 		if r.markAlternative(r.atoms[i-size:i], r.atoms[i:i+size]) {
 			return
 		}
@@ -211,10 +223,42 @@ func (r *reading) looksListed(a, b *atom) bool {
 	if a.label.isNumber() && b.label.isNumber() && a.digits() >= 3 && a.digits() == b.digits() && a.label < b.label && b.label-a.label < 100 {
 		return a.counter == bare || a.counter == b.counter
 	}
+	if r.text.Marks[b.start]&segment.Stop != 0 && a.digits() < 3 && (a.counter == bare && a.label <= b.label || a.counter == number && b.counter == number) {
+		return r.listEnding(b) == building || r.listEnding(b) == number // 17,18,20栋
+	}
 	if a.counter == b.counter && a.counter >= building && r.text.Chars[a.labelEnd] == r.text.Chars[b.labelEnd] {
 		return true
 	}
 	return r.gapBefore(b.start) && !a.joined && (a.counter == room || a.counter == bare && a.digits() >= 3) && (b.counter == building || b.counter == unit)
+}
+
+// listEnding returns the counter that ends a run of bare atoms.
+func (r *reading) listEnding(from *atom) counter {
+	for _, a := range r.atoms {
+		if a.start >= from.start && a.counter != bare {
+			return a.counter
+		}
+	}
+	return bare
+}
+
+// dropNarrowedLists forgets a list that one of its own items follows, since the
+// list then names a complex and the item the building: A、B、C栋C栋, 1-3栋2栋.
+func (r *reading) dropNarrowedLists() {
+	for i := 2; i < len(r.atoms); i++ {
+		item, last := &r.atoms[i], &r.atoms[i-1]
+		if item.counter != last.counter || item.counter == bare || item.start != last.end || r.text.Marks[item.start]&segment.List != 0 || item.listed {
+			continue
+		}
+		first := i - 1
+		for first > 0 && (r.atoms[first-1].listed || r.atoms[first-1].joined && first == i-1 && r.atoms[first-1].label < last.label) {
+			first--
+		}
+		if first < i-1 && r.atoms[first].label <= item.label && item.label <= last.label {
+			r.setRole(span{r.atoms[first].start, last.end}, noiseRole)
+			r.atoms, i = slices.Delete(r.atoms, first, i), first+1
+		}
+	}
 }
 
 // markAlternative marks where two runs of atoms first differ, if they have the same shape.

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/guiyi/guiyi/internal/snapshot"
+	"github.com/guiyi/guiyi/segment"
 )
 
 // compiler turns a Builder's rows into the arrays of an index.
@@ -87,7 +88,7 @@ type parsedTail struct {
 }
 
 func (c *compiler) placeRows(x *Index) {
-	p := &rowParser{parser: parser{reading: &reading{Index: x}}, filled: c.filled}
+	p := &rowParser{parser: parser{reading: &reading{Index: x, literal: true}}, filled: c.filled}
 	tails := make([]parsedTail, len(c.tails.offsets))
 	for i, offset := range c.tails.offsets {
 		var fields Fields
@@ -107,7 +108,7 @@ func (c *compiler) placeRows(x *Index) {
 	heads := c.placeHeads(p, tailHasColumns)
 
 	c.rowsAt = make([]placeID, len(c.added))
-	var clashes []int
+	clashes := false
 	for i, row := range c.added {
 		head, tail := heads[row.head], &tails[row.tail]
 		if head.depth+len(tail.edges) > mostSteps {
@@ -125,7 +126,7 @@ func (c *compiler) placeRows(x *Index) {
 		c.rowsAt[i] = id
 		d := &c.tree.drafts[id]
 		if d.row != noRow {
-			if clashes = append(clashes, i); c.compareRows(row.id, d.row) >= 0 {
+			if clashes, d.traits = true, d.traits|hasTwins; c.compareRows(row.id, d.row) >= 0 {
 				continue
 			}
 		} else {
@@ -135,8 +136,8 @@ func (c *compiler) placeRows(x *Index) {
 			d.traits |= fromColumns
 		}
 	}
-	if len(clashes) > 0 {
-		c.reportDuplicatePlaces()
+	if clashes {
+		c.collectTwins()
 	}
 }
 
@@ -203,15 +204,23 @@ func (c *compiler) placeRegion(p *rowParser, region rowRegion) placeID {
 		known := childKey{placeID(id), nameKey(chars)}
 		if c.libraryDivisions[known] == noDivision {
 			c.libraryDivisions[known] = c.addNode("", name, level, id)
+			c.index.divisions[c.libraryDivisions[known]].homonyms = c.homonymsOf(chars)
 		}
 		id = c.libraryDivisions[known]
 	}
 	return c.placeDivision(id)
 }
 
+func (c *compiler) homonymsOf(name []segment.Char) wordID {
+	if id := wordID(c.dictionary.Lookup(name)); len(c.index.meaningsOf(id)) > 0 {
+		return id
+	}
+	return noWord
+}
+
 // repeatsDivision reports whether a name means a division above or at id, as
 // when a library gives 东莞市 as both city and county.
-func (c *compiler) repeatsDivision(id divisionID, name []uint16) bool {
+func (c *compiler) repeatsDivision(id divisionID, name []segment.Char) bool {
 	return slices.ContainsFunc(c.index.meaningsOf(wordID(c.dictionary.Lookup(name))), func(m meaning) bool { return c.index.within(id, m.division) })
 }
 
@@ -233,19 +242,21 @@ func (c *compiler) placeDivision(id divisionID) placeID {
 	return draft
 }
 
-// markStrayRows finds rows that are only a town or a road in a library that
-// does not list towns or roads. They are addresses cut short, and a whole
+// markStrayRows finds rows that are only a town or a road, in a library whose
+// other towns and roads have no rows. They are addresses cut short, and a whole
 // town's misses must not link to one.
 func markStrayRows(places []place) {
+	const fewPlaces = 20
 	var withRow, without [Road + 1]int
 	for i := range places {
-		if p := &places[i]; p.level() <= Road && p.key.isName() && p.row != noRow {
+		if p := &places[i]; p.level() > Road || p.children == 0 {
+			continue
+		} else if p.row != noRow {
 			withRow[p.level()]++
-		} else if p.level() <= Road && p.key.isName() {
+		} else {
 			without[p.level()]++
 		}
 	}
-	const fewPlaces = 20
 	for i := range places {
 		p := &places[i]
 		if level := p.level(); level <= Road && p.row != noRow && !p.is(fromColumns) && without[level] > max(fewPlaces, withRow[level]) {
@@ -273,12 +284,19 @@ func (c *compiler) reportRow(kind ProblemKind, row addedRow, detail string) {
 	c.problems = append(c.problems, Problem{Kind: kind, Line: int(row.line), ID: c.rowAt(row.id).id, Detail: detail})
 }
 
-func (c *compiler) reportDuplicatePlaces() {
+func (c *compiler) collectTwins() {
 	for i, row := range c.added {
 		if kept := c.tree.drafts[c.rowsAt[i]].row; kept != noRow && kept != row.id {
-			c.reportRow(DuplicatePlace, row, fmt.Sprintf("it is the same place as %s, which addresses link to instead", c.rowAt(kept).id))
+			c.reportRow(DuplicatePlace, row, fmt.Sprintf("it is the same place as %s, so an address links to the one that is spelt more like it, or else to the lower ID", c.rowAt(kept).id))
+			c.index.twins = append(c.index.twins, twin{kept, row.id})
 		}
 	}
+	slices.SortFunc(c.index.twins, func(a, b twin) int {
+		if a.kept != b.kept {
+			return cmp.Compare(a.kept, b.kept)
+		}
+		return c.compareRows(a.row, b.row)
+	})
 }
 
 // duplicateIDs sorts hashes first, since a map of a million IDs would cost more than the rest of the index.

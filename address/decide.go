@@ -1,6 +1,9 @@
 package address
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // verdict is what the candidates come to.
 type verdict struct {
@@ -17,22 +20,22 @@ func (m *Matcher) decide() verdict {
 	if m.best < 0 || m.walked > mostWalkedSteps {
 		return verdict{}
 	}
-	winner := &m.candidates[m.best]
+	winner := m.deepen(&m.candidates[m.best])
 	v := verdict{winner: winner, place: winner.place}
 	oddsAgainst := math.Exp(-float64(winner.logOdds))
 	var threat float64
 	for i := range m.candidates {
 		c := &m.candidates[i]
-		if c.logOdds < -1 || c.place == winner.place || c.siteRank < winner.siteRank-3 {
+		if c.logOdds < -1 || c.siteRank < winner.siteRank-3 {
 			continue
 		}
 		shared := m.commonPlace(c.place, winner.place)
-		if shared == c.place || shared == winner.place || m.samePlace(c.site, winner.site) && c.site != winner.site {
+		if shared == c.place || shared == winner.place || !m.isRival(c, winner) {
 			continue
 		}
 		lead := winner.rank - c.rank
 		// That only one of two namesakes lists the building does not tell which is meant.
-		if c.site != winner.site && (m.places[c.site].row != noRow || m.places[c.place].level() >= Building || m.divisions[m.places[shared].division()].level < City) {
+		if c.site != winner.site && m.areNamesakes(c, winner) {
 			lead = min(lead, winner.siteRank-c.siteRank)
 		}
 		if lead < closeCall {
@@ -48,11 +51,87 @@ func (m *Matcher) decide() verdict {
 	return v
 }
 
-// samePlace reports whether two paths describe one place, one of them in less
-// detail. Libraries that have only addresses are full of these.
-func (m *Matcher) samePlace(x, y placeID) bool {
-	a, b := &m.places[x], &m.places[y]
-	return a.key == b.key && m.related(a.division(), b.division()) && (m.abridges(a, b) || m.abridges(b, a))
+// isRival reports whether c is another answer, and not a vaguer or a differently worded one.
+func (m *Matcher) isRival(c, winner *candidate) bool {
+	mine, theirs := &m.places[c.place], &m.places[winner.place]
+	switch {
+	case c.site == winner.site:
+		return true
+	case c.implied && !winner.implied, mine.row == noRow && theirs.row != noRow && mine.level() <= Road:
+		return false
+	}
+	return !m.samePlace(c, winner)
+}
+
+// areNamesakes reports whether the library lists both sites as places of their own.
+func (m *Matcher) areNamesakes(x, y *candidate) bool {
+	a, b := &m.places[x.site], &m.places[y.site]
+	if a.is(inColumn) && b.is(inColumn) {
+		return a.row != noRow || m.places[x.place].level() >= Building || !m.inOneCity(a, b)
+	}
+	return a.row != noRow && b.row != noRow && a.children > 0 || !m.inOneCity(a, b) && !m.related(a.division(), b.division())
+}
+
+func (m *Matcher) inOneCity(a, b *place) bool {
+	return m.divisions[m.commonDivision(a.division(), b.division())].level >= City
+}
+
+// deepen prefers a candidate that follows the text further in the same place,
+// though it may agree with less of the way there.
+func (m *Matcher) deepen(best *candidate) *candidate {
+	deepest, p := best, &m.places[best.place]
+	for i := range m.candidates {
+		c := &m.candidates[i]
+		further := c.end > best.end || c.end == best.end && p.row == noRow && p.children < 2
+		if further && c.logOdds >= 0 && m.places[c.place].row != noRow && (deepest == best || c.end > deepest.end || c.end == deepest.end && c.beats(deepest)) &&
+			c.site != best.site && (p.level() <= RoadNo && p.row == noRow && c.end > best.end && c.logOdds > 1 && m.landing(c).start >= best.end || m.samePlace(c, best)) {
+			deepest = c
+		}
+	}
+	return deepest
+}
+
+// samePlace reports whether two candidates are descriptions of one estate.
+// A library that has only addresses is full of these: one row gives the
+// community and another the road, or each gives another of its gates.
+func (m *Matcher) samePlace(x, y *candidate) bool {
+	a, b := &m.places[x.site], &m.places[y.site]
+	related := m.related(a.division(), b.division())
+	listed := a.is(inColumn) && b.is(inColumn) || a.row != noRow && b.row != noRow && min(a.children, b.children) > 1
+	if a.key == b.key && (m.abridges(a, b) || m.abridges(b, a)) && related {
+		return true
+	}
+	first, second := m.landing(x), m.landing(y)
+	if listed || first.start != second.start || first.place == second.place && x.end == y.end && !x.implied && !y.implied {
+		return false
+	}
+	if x.end == y.end && !x.implied && !y.implied && m.places[x.place].key.label() != m.places[y.place].key.label() && !m.places[x.place].key.isName() {
+		return false
+	}
+	// Rows that share a road number are one place even where they disagree on the town.
+	if m.hasRoadNo(x) && m.hasRoadNo(y) {
+		return related || m.inOneCity(a, b)
+	}
+	isLong := first.end-first.start > 4 && m.divisions[m.commonDivision(a.division(), b.division())].level >= County
+	return (related || isLong) && (m.places[first.place].level() != Road || m.places[x.place].row == noRow && x.end == first.end)
+}
+
+// landing returns the stride to the last place that the text names by name.
+func (m *Matcher) landing(c *candidate) stride {
+	strides := m.stridesOf(c)
+	for _, s := range slices.Backward(strides) {
+		if p := &m.places[s.place]; p.key.isName() && !p.is(minor) {
+			return s
+		}
+	}
+	return strides[0]
+}
+
+func (m *Matcher) hasRoadNo(c *candidate) bool {
+	return slices.ContainsFunc(m.stridesOf(c), func(s stride) bool {
+		p := &m.places[s.place]
+		return p.level() == RoadNo && m.places[p.parent].level() != Community
+	})
 }
 
 // abridges reports whether every part of short's path is on long's, in order.

@@ -1,9 +1,12 @@
 package address
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // This file turns a verdict into a Result.
@@ -55,7 +58,7 @@ func (m *Matcher) finestLevel(from int32, after Level) (finest Level) {
 
 // placeFollows reports whether the parts just parsed have more than a room or a remark.
 func (m *Matcher) placeFollows() bool {
-	return slices.ContainsFunc(m.parts, func(x part) bool { return !x.remark && x.counter != bare && x.level < Room })
+	return slices.ContainsFunc(m.parts, func(x part) bool { return !x.remark && x.counter != bare && x.counter != fragment && x.level < Room })
 }
 
 // ownerOf returns the deepest place with a row that holds a place, or nil.
@@ -95,8 +98,41 @@ func (m *Matcher) fillPlace(id placeID, owner *place) {
 		}
 	}
 	if owner != nil {
-		m.fillRow(owner.row)
+		m.fillRow(m.closestRow(owner))
 	}
+}
+
+// closestRow chooses, of the rows that describe one place, the one spelt most like the text.
+func (m *Matcher) closestRow(p *place) rowID {
+	const mostCompared = 8
+	best := p.row
+	if !p.is(hasTwins) {
+		return best
+	}
+	first, _ := slices.BinarySearchFunc(m.twins, p.row, func(t twin, kept rowID) int { return cmp.Compare(t.kept, kept) })
+	fewest := m.foreignPairs(best)
+	for _, t := range m.twins[first:min(first+mostCompared, len(m.twins))] {
+		if count := m.foreignPairs(t.row); t.kept == p.row && count < fewest {
+			best, fewest = t.row, count
+		}
+	}
+	return best
+}
+
+// foreignPairs counts the pairs of characters in a row's address that the text lacks, less those that it has.
+func (m *Matcher) foreignPairs(id rowID) (count int) {
+	var fields Fields
+	row := m.rowAt(id)
+	address, text := m.join(m.readShared(row.head, fields.head()), m.readShared(row.tail, fields.tail())), m.text.Source(0, int(m.length()))
+	for at, r := range address {
+		_, size := utf8.DecodeRuneInString(address[min(at+utf8.RuneLen(r), len(address)):])
+		if size > 0 && strings.Contains(text, address[at:at+utf8.RuneLen(r)+size]) {
+			count--
+		} else {
+			count++
+		}
+	}
+	return count
 }
 
 func (m *Matcher) fillRow(id rowID) {

@@ -79,6 +79,7 @@ func (g *gazetteer) addNode(code, name string, level Level, parent divisionID) d
 // addNames makes a name, its short forms and its aliases mean a division.
 func (g *gazetteer) addNames(name string, aliases []string, m meaning) {
 	chars := g.fold(name)
+	m.short = len(chars) == 2 && chars[1] == '区' // 西区 is far more often part of an estate
 	g.meanings.add(g.intern(chars), m)
 	if m.level <= County && !m.former && len(chars) > 2 {
 		g.meanings.add(g.intern(appendSounds(nil, chars)), m)

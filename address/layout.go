@@ -40,6 +40,7 @@ type arrays struct {
 	totals    []totals // one
 	texts     []byte   // strings, each with its uvarint length; offset 0 is ""
 	places    []place  // the first is the root
+	twins     []twin   // sorted
 	divisions []divisionNode
 	edges     []segment.Edge
 	words     []word // the first is unused, and the last only ends the lists
@@ -55,7 +56,7 @@ type arrays struct {
 func (a *arrays) sections() []snapshot.Section {
 	return []snapshot.Section{
 		snapshot.Array(&a.settings), snapshot.Array(&a.shared), snapshot.Array(&a.rows),
-		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.divisions),
+		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
 		snapshot.Array(&a.edges), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
 		snapshot.Array(&a.longer), snapshot.Array(&a.chars), snapshot.Array(&a.weights),
 		snapshot.Array(&a.gramEnds), snapshot.Array(&a.grams),
@@ -99,9 +100,11 @@ const (
 	fromColumns traits = 1 << 5 // its row gives the fields itself
 	strayRow    traits = 1 << 6 // its row is a cut-off address, and contains nothing
 	isDivision  traits = 1 << 7
-	hasOptional traits = 1 << 8 // a child may be left out of an address
+	hasOptional traits = 1 << 8  // a child may be left out of an address
+	inColumn    traits = 1 << 10 // a column names it, so it is not just another description of a namesake
+	hasTwins    traits = 1 << 9  // other rows describe it too
 
-	divisionShift = 9
+	divisionShift = 11
 	maxDivisions  = 1 << (32 - divisionShift)
 )
 
@@ -109,10 +112,14 @@ func (p *place) level() Level         { return Level(p.traits & levelMask) }
 func (p *place) is(t traits) bool     { return p.traits&t != 0 }
 func (p *place) division() divisionID { return divisionID(p.traits >> divisionShift) }
 
+// twin is a row that describes the same place as another, which the place holds.
+type twin struct{ kept, row rowID }
+
 type divisionNode struct {
 	path       [Community + 1]divisionID // by level, itself included; noDivision where a level is missing
 	name, code textID                    // code is the nearest one at or above it
 	place      placeID
+	homonyms   wordID // for one that only the library knows, the word for those that it may be
 	level      Level
 	_          [3]byte
 }

@@ -45,6 +45,7 @@ func (r *reading) findMentions() {
 		r.setRole(m.span, divisionRole)
 		at, leading = m.end, true
 	}
+	r.hits = slices.DeleteFunc(r.hits, r.isAccident)
 	r.settleRegion()
 }
 
@@ -63,7 +64,7 @@ func (r *reading) mentionAt(at int32, leading bool) (mention, bool) {
 			continue
 		}
 		first := len(r.mentions) == 0
-		if !first && r.agreesWithEarlier(&m) && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) {
+		if !first && r.agreesWithEarlier(&m) && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) && !r.opensName(&m) {
 			return m, true
 		}
 		if stranger.empty() && r.standsAlone(&m, first) {
@@ -78,6 +79,15 @@ func (r *reading) mentionAt(at int32, leading bool) (mention, bool) {
 		}
 	}
 	return stranger, !stranger.empty()
+}
+
+// opensName reports whether a short name, where the divisions are already past
+// its level, is rather the start of an estate's: 江宁区江宁金茂悦.
+func (r *reading) opensName(m *mention) bool {
+	if !m.short || r.leadsInto(m) || r.gapBefore(m.end) {
+		return false
+	}
+	return r.literal && m.level >= Town || (r.literal || r.Rows() == 0) && r.mentions[len(r.mentions)-1].level >= max(m.level, City)
 }
 
 func (r *reading) matchesAt(at int32) []segment.Match {

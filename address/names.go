@@ -11,10 +11,11 @@ import (
 
 // name is a distinct name in the library, and the places that bear it.
 type name struct {
-	chars   []segment.Char
-	weights []uint8
-	stem    int // its length without an ending that people drop; 0 if it has none
-	places  []placeID
+	chars    []segment.Char
+	weights  []uint8
+	stem     int  // its length without an ending that people drop; 0 if it has none
+	isAnchor bool // it can place an address by itself, unlike 对面
+	places   []placeID
 }
 
 // How much a character tells about which place is meant, in tenths.
@@ -65,9 +66,18 @@ func (c *compiler) indexNames(aliases map[string][]placeID) {
 				byKey[p.key] = r.describe(x.textAt(p.text))
 				names = append(names, byKey[p.key])
 			}
-			if !p.is(minor) || len(byKey[p.key].chars) > 2 && r.tellsEnough(byKey[p.key]) {
+			if byKey[p.key].isAnchor && (!p.is(minor) || x.textAt(p.text)[0] != '(' && sum(byKey[p.key].weights) >= 3*everydayWeight) {
 				byKey[p.key].places = append(byKey[p.key].places, placeID(id))
 			}
+		}
+	}
+	for id := range x.places {
+		// 梅园四街坊 is a name and a number in the tree, but is misspelt as one name.
+		if p := &x.places[id]; p.level() == AOI && !p.key.isName() && x.places[p.parent].level() == AOI && x.places[p.parent].key.isName() && p.text != 0 {
+			whole := x.textAt(x.places[p.parent].text) + x.textAt(p.text)
+			aliases[whole] = append(aliases[whole], placeID(id))
+		} else if p.key.counter() == zone && p.key.label().isNumber() && x.places[p.parent].level() <= Community {
+			aliases[x.textAt(p.text)] = append(aliases[x.textAt(p.text)], placeID(id)) // 宝安区19区 has no other name
 		}
 	}
 	for _, alias := range slices.Sorted(maps.Keys(aliases)) {
@@ -112,6 +122,7 @@ func (c *compiler) addName(id wordID, n *name) {
 func (r *reading) describe(text string) *name {
 	r.readField(text)
 	n := &name{chars: slices.Clone(r.text.Chars), weights: slices.Repeat([]uint8{coreWeight}, len(r.text.Chars))}
+	n.isAnchor = len(n.chars) > 1 && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole })
 	weigh := func(start, end int, weight uint8) {
 		for at := start; at < end; at++ {
 			n.weights[at] = min(n.weights[at], weight)
@@ -133,18 +144,16 @@ func (r *reading) describe(text string) *name {
 		}
 		end := min(at+max(int(s.length), 1), len(n.chars))
 		// Alone inside a name, 园, 城 or 市 is a character like any other.
-		if s.length > 1 || end == len(n.chars) {
+		if s.length > 1 && at > 0 || end == len(n.chars) {
 			weigh(at, end, suffixWeight)
 		}
-		if end == len(n.chars) && s.class&optionalSuffix != 0 && at > 1 && r.spots[at-1].class&roadSuffix == 0 && r.text.Splits(at) && n.chars[at-1] > 'Z' {
+		if end == len(n.chars) && (s.class&optionalSuffix != 0 && at > 1 || s.class&estateSuffix != 0 && s.length > 1 && at > 3) && r.spots[at-1].class&roadSuffix == 0 && r.text.Splits(at) && n.chars[at-1] > 'Z' {
 			n.stem = at
 		}
 		at = end - 1
 	}
 	return n
 }
-
-func (r *reading) tellsEnough(n *name) bool { return sum(n.weights) >= 3*everydayWeight }
 
 func sum(weights []uint8) (total int) {
 	for _, weight := range weights {

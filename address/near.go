@@ -1,6 +1,7 @@
 package address
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/guiyi/guiyi/segment"
@@ -13,7 +14,7 @@ import (
 
 const (
 	longestGramList = 600 // a pair that more names have tells too little
-	mostAligned     = 6
+	mostAligned     = 8
 	longestNearName = 40
 
 	homophoneLoss    = 0.7
@@ -93,7 +94,11 @@ func (m *Matcher) addNearHits() bool {
 	m.countSharedGrams()
 	exact := len(m.hits)
 	for _, r := range m.ranked {
-		if h := m.align(r.word); !h.empty() {
+		h := m.align(r.word)
+		inside := func(longer hit) bool {
+			return !longer.cut && longer.start <= h.start && h.end <= longer.end && longer.span != h.span && longer.gain > h.gain
+		}
+		if !h.empty() && !m.isAccident(h) && !slices.ContainsFunc(m.hits[:exact], inside) {
 			m.hits = append(m.hits, h)
 		}
 	}
@@ -142,19 +147,21 @@ func (m *Matcher) countSharedGrams() {
 		if g == 0 || m.gramEnds[g]-m.gramEnds[g-1] > longestGramList {
 			continue
 		}
-		for _, id := range m.grams[m.gramEnds[g-1]:m.gramEnds[g]] {
+		names := m.grams[m.gramEnds[g-1]:m.gramEnds[g]]
+		rarity := uint8(12 - bits.Len(uint(len(names))))
+		for _, id := range names {
 			if shared[id] == 0 {
 				m.touched = append(m.touched, id)
 			}
-			shared[id] = min(shared[id], 254) + 1
+			shared[id] = min(shared[id], 240) + rarity
 		}
 	}
 	for _, id := range m.touched {
 		count := float32(shared[id])
 		shared[id] = 0
 		w := &m.words[id]
-		score := 2*min(count, w.weight) - w.weight
-		if score < -2.7 || len(m.ranked) == mostAligned && score <= m.ranked[mostAligned-1].score || !m.mayBeNear(id) {
+		score := min(count/7, w.weight) - 0.3*w.weight
+		if score < -0.3 || len(m.ranked) == mostAligned && score <= m.ranked[mostAligned-1].score || !m.mayBeNear(id) {
 			continue
 		}
 		at := len(m.ranked)
@@ -204,7 +211,7 @@ func (m *Matcher) align(id wordID) hit {
 			case heard == 0:
 				continue
 			case name[i] == m.text.Chars[j]:
-				if weights[i] > suffixWeight {
+				if weights[i] > suffixWeight && m.spots[j].role != suffixRole {
 					next.sure = 1
 				}
 			case i+1 < size && j+1 < m.length() && name[i] == m.text.Chars[j+1] && name[i+1] == m.text.Chars[j] && max(name[i], name[i+1]) > '9':
@@ -227,7 +234,7 @@ func (m *Matcher) align(id wordID) hit {
 		}
 	}
 	w := &m.words[id]
-	if best.loss > greatestNearLoss || best.gain < 0.55*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
+	if best.loss > greatestNearLoss || best.gain < 0.42*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
 		return hit{}
 	}
 	return hit{span: span{best.start, bestEnd}, key: w.key, word: id, gain: best.gain - best.loss/2, loss: best.loss, cut: cut}
@@ -247,7 +254,7 @@ func droppedLoss(weight float32) float32 { return weight + max(weight-1, 0)*0.4 
 // extend puts the best earlier alignment before a pairing.
 func (m *Matcher) extend(next pairing, before []float32) pairing {
 	best := next
-	best.loss += droppedLoss(before[next.name])
+	best.loss += min(droppedLoss(before[next.name]), before[next.name]*0.5+0.5) // a developer's or a district's name is often left off
 	for i := range m.pairs {
 		earlier := &m.pairs[i]
 		name, text := earlier.name+earlier.size, earlier.text+earlier.size

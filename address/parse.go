@@ -89,13 +89,13 @@ func (p *parser) addName(start int32) int32 {
 		}
 		stem, after := at-start, min(at+int32(s.length), limit)
 		at, suffix = after, s.class
-		if s.class&nameSuffix != 0 && p.endsName(stem, s, after, limit) || stem == 0 && s.role == fillerRole && (s.length > 1 || p.last.level == Road) {
+		if s.class&nameSuffix != 0 && p.endsName(stem, s, after, limit) || stem == 0 && s.role == fillerRole && (s.length > 1 && p.spots[after].role != suffixRole || p.last.level == Road && s.length == 1 && p.text.Chars[at-1] != '和') {
 			end = after
 			break
 		}
 	}
 	name := part{span: span{start, end}, label: noLabel}
-	name.minor = p.text.Marks[start]&segment.Aside != 0 || p.coreLength(name.span) == 0 && suffix&(roadSuffix|villageSuffix) == 0 || end-start == 1
+	name.minor = p.text.Marks[start]&segment.Aside != 0 || p.coreLength(name.span) == 0 && suffix&(roadSuffix|villageSuffix) == 0 && (suffix&nameSuffix == 0 || int32(p.spots[start].length) == end-start) || end-start == 1
 	name.level = p.nameLevel(name, suffix)
 	if name.level == NoLevel {
 		name.level, name.remark = max(p.last.level, AOI), true
@@ -125,6 +125,9 @@ func (p *parser) endsName(stem int32, suffix *spot, after, limit int32) bool {
 		return false
 	}
 	next := &p.spots[after]
+	if next.class&communitySuffix != 0 {
+		return false
+	}
 	if next.role == suffixRole && next.class&nameSuffix != 0 {
 		// After a road or a town, 花园 and 新村 more often open the next name.
 		return suffix.class&(roadSuffix|townSuffix|communitySuffix) != 0 && after+int32(next.length) < limit && next.class&roadSuffix == 0

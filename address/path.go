@@ -9,10 +9,11 @@ import (
 
 // step is a part of a library row, on its way into the tree.
 type step struct {
-	key   key
-	text  string
-	level Level
-	minor bool
+	key      key
+	text     string
+	level    Level
+	minor    bool
+	inColumn bool
 }
 
 // rowParser turns the heads and tails of library rows into steps.
@@ -124,7 +125,7 @@ func (p *rowParser) addColumn(value string, level Level) {
 	}
 	parts := p.parse(end, level)
 	if end > 0 {
-		p.steps = append(p.steps, step{key: nameKey(p.text.Chars[:end]), text: p.text.Source(0, int(end)), level: level})
+		p.steps = append(p.steps, step{key: nameKey(p.text.Chars[:end]), text: p.text.Source(0, int(end)), level: level, inColumn: true})
 	}
 	p.steps = p.appendSteps(p.steps, parts, level)
 }
@@ -134,7 +135,7 @@ func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step
 	first, labelStart := len(steps), int32(-1)
 	repeating := -1 // the step that the last part said again
 	for i, x := range parts {
-		s := step{level: x.level, minor: x.minor && column == NoLevel}
+		s := step{level: x.level, minor: x.minor && column == NoLevel, inColumn: column != NoLevel}
 		if column != NoLevel {
 			s.level = column
 		}
@@ -145,6 +146,9 @@ func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step
 			s.key = nameKey(p.text.Chars[x.start:x.end])
 		} else {
 			s.key = numberKey(x.label, libraryCounter(x.counter, s.level, column != NoLevel && i == len(parts)-1))
+			if x.counter == bare && column == NoLevel && p.text.Marks[x.start]&segment.Spelled != 0 {
+				s.key = numberKey(x.label, bare) // 厂房四 may be a building or a floor
+			}
 		}
 		if x.counter != fragment {
 			s.text, labelStart = p.text.Source(int(labelStart), int(x.end)), -1

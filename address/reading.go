@@ -13,6 +13,8 @@ type reading struct {
 	home        divisionID // settles homonyms, and stands in where the text names no division
 	homeMeaning [1]meaning
 
+	literal bool // it reads library rows, which name their divisions in full
+
 	text     segment.Text
 	matches  []segment.Match
 	spots    []spot // one for each character, and one for the end
@@ -111,7 +113,10 @@ func (r *reading) noteMatch(s *spot, match segment.Match) {
 	}
 	for _, long := range r.longer[w.longer:r.words[id+1].longer] {
 		full := &r.words[long]
-		r.hits = append(r.hits, hit{span: where, key: full.key, word: long, gain: full.weight - shortenedLoss, loss: shortenedLoss, cut: true})
+		if chars, _ := r.nameOf(long); !slices.Equal(chars, r.text.Chars[where.start:min(int(where.start)+len(chars), len(r.text.Chars))]) {
+			gain := min(full.weight-shortenedLoss, 0.9*float32(where.end-where.start))
+			r.hits = append(r.hits, hit{span: where, key: full.key, word: long, gain: gain, loss: shortenedLoss, cut: true})
+		}
 	}
 }
 
@@ -146,4 +151,26 @@ func (r *reading) setRole(s span, role role) {
 	for at := s.start; at < s.end; at++ {
 		r.spots[at].role = role
 	}
+}
+
+// isAccident reports whether a library name is in the text only by chance: 秦淮
+// of 秦淮大院 in 秦淮区 or in 秦淮路, and 京浦 in 南京浦口.
+func (r *reading) isAccident(h hit) bool {
+	var free, core int32
+	for _, s := range r.spots[h.start:h.end] {
+		if s.role != divisionRole {
+			free++
+		}
+		if s.role == coreRole {
+			core++
+		}
+	}
+	length := h.end - h.start
+	switch {
+	case h.cut && (core == 0 || r.spots[h.end].class&roadSuffix != 0 && !r.gapBefore(h.end)):
+		return true
+	case free == 0 && length < 4:
+		return !slices.ContainsFunc(r.mentions, func(m mention) bool { return m.short && m.span == h.span })
+	}
+	return free == 1 && length == 2
 }

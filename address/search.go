@@ -25,6 +25,7 @@ const (
 	numberGain  = 1.5
 	leftOutLoss = 0.5
 	impliedLoss = 0.5
+	splitLoss   = 2.0
 
 	mostSkips       = 3
 	mostSkippedTo   = 64 // children tried for a part that the text leaves out
@@ -91,6 +92,9 @@ func (m *Matcher) walkFrom(h *hit) {
 func (m *Matcher) walkFromRegion() {
 	if id := m.divisions[m.region].place; id != rootPlace && m.divisions[m.region].level >= County {
 		at := m.afterRegion()
+		if at > 0 && m.spots[at-1].role == suffixRole {
+			at--
+		}
 		m.trail = append(m.trail[:0], stride{span: span{at, at}, place: id})
 		m.walkOn(at, 0)
 	}
@@ -191,7 +195,7 @@ func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
 	}
 	for i := range m.hits {
 		if h := &m.hits[i]; h.start >= starts.start && h.start < starts.end {
-			if id := m.firstChildFrom(p, h.key); id < end && m.places[id].key == h.key {
+			if id := m.firstChildFrom(p, h.key); id < end && m.places[id].key == h.key && !m.places[id].is(isDivision) {
 				// A name that stops mid-word may be refused, so the place before it stays a candidate.
 				whole := h.loss == 0 && (m.spots[h.end].role != coreRole || m.gapBefore(h.end))
 				advanced = m.take(stride{span: h.span, place: id, gain: h.gain, loss: h.loss, cut: h.cut}, h.end, 0) && whole || advanced
@@ -232,12 +236,12 @@ func (m *Matcher) numberLoss(index int, p *place) float32 {
 		return m.chainLoss(index, have)
 	case a.counter == have:
 		return 0
-	case a.counter == bare && have != floor, have == bare && a.counter != floor:
+	case a.counter == bare && have != floor, have == bare:
 		return 0.2
 	case a.counter == number && (have == building || have == room), a.counter == building && have == number && p.level() >= Building:
 		return 0.8
-	case a.counter == building && have == number && m.places[p.parent].level() != Road:
-		return 1.5
+	case a.counter == building && have == number:
+		return 1.4
 	case a.counter == floor && have == building && m.text.Chars[a.labelEnd] == '楼' && index+1 < len(m.atoms):
 		// 12楼501 cannot be on the twelfth floor.
 		if next := m.atoms[index+1].label; next.isNumber() && next > highestFloor && next/100 != a.label {
@@ -260,7 +264,7 @@ func (m *Matcher) chainLoss(index int, have counter) float32 {
 		return ruledOut
 	case ending == bare && have == number && last == index+1 && next.label <= highestFloor:
 		return ruledOut
-	case have == floor, have == room && !m.gapBefore(next.start):
+	case have == floor, have == room && !m.gapBefore(next.start) && next.start == m.atoms[index].labelEnd:
 		return ruledOut
 	}
 	return 0.2
@@ -283,6 +287,9 @@ func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
 			switch child := &m.places[id]; {
 			case isRoom && child.level() == Room:
 				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced
+			case !isRoom && from == a.start && child.key.counter() == number && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley):
+				// No alley is so long that 七巷5201 is one house.
+				advanced = m.take(stride{span: span{from, cut}, place: id, gain: numberGain + splitLoss - 0.3, loss: splitLoss}, cut, 0) || advanced
 			case !isRoom && (child.level() == Building || child.level() == Unit):
 				m.trail = append(m.trail, stride{span: span{from, cut}, place: id})
 				advanced = m.splitDigits(child, a, cut) || advanced
@@ -291,6 +298,12 @@ func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
 		}
 	}
 	return advanced
+}
+
+func (m *Matcher) mayBeRoom(digits span) bool {
+	const tallestHouse, mostRoomsOnFloor = 20, 30
+	value := labelOf(m.text.Chars[digits.start:digits.end])
+	return m.text.Chars[digits.start] != '0' && value/100 <= tallestHouse && value%100 > 0 && value%100 <= mostRoomsOnFloor
 }
 
 // conclude assesses the trail. Where it ends just short of the only row that
@@ -303,7 +316,7 @@ func (m *Matcher) conclude() {
 		if !child.key.isName() || !child.is(minor) && (p.key.isName() || p.level() < RoadNo || child.level() < AOI) {
 			break
 		}
-		m.trail = append(m.trail, stride{place: p.firstChild, gain: impliedLoss + 0.1, loss: impliedLoss, implied: true})
+		m.trail = append(m.trail, stride{place: p.firstChild, gain: impliedLoss - 0.05, loss: impliedLoss, implied: true})
 		if p = child; p.row != noRow || p.children != 1 || !m.places[p.firstChild].is(minor) {
 			m.assess()
 			break

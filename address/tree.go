@@ -47,12 +47,16 @@ func (t *tree) edgeOf(s step) edge {
 	if s.minor {
 		e.traits |= minor
 	}
+	if s.inColumn {
+		e.traits |= inColumn
+	}
 	return e
 }
 
 // child returns the place that an edge leads to, adding it if it is new.
 func (t *tree) child(parent placeID, e edge) placeID {
 	if id := t.find(parent, e.key); id != rootPlace {
+		t.drafts[id].traits |= e.traits & inColumn
 		// Rows may spell one place differently; choose without regard to their order.
 		if d := &t.drafts[id]; d.text != e.text || d.traits&(levelMask|minor) != e.traits&(levelMask|minor) {
 			if cmp.Or(cmp.Compare(e.traits&(levelMask|minor), d.traits&(levelMask|minor)), cmp.Compare(t.texts[e.text], t.texts[d.text])) < 0 {
@@ -135,8 +139,11 @@ func mayBeLeftOut(parent, child *place) bool {
 	switch child.key.counter() {
 	case noCounter:
 		return child.is(minor) || parent.level() >= RoadNo
-	case phase, zone, section, unit, floor:
+	case phase, zone, section:
+		// Unless the library lists them all, that one zone has a 12号 does not mean that the others lack one.
+		return parent.children == 1 || child.is(inColumn) || child.row != noRow
+	case unit, floor:
 		return true
 	}
-	return false
+	return child.level() == AOI
 }

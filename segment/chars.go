@@ -30,7 +30,7 @@ var (
 // The two ranges of folded characters that stand for something else.
 const (
 	// A value up to lastGap is no character but the Mark that it leaves behind.
-	lastGap       = Char(Gap | Dash | List | Open)
+	lastGap       = Char(Gap | Dash | List | Open | Stop)
 	firstWide     = 0xD800
 	wideCharCount = 0x800
 )
@@ -85,6 +85,8 @@ func keyOf(r rune) Char {
 		return Char(r)
 	case unicode.Is(unicode.Cf, r):
 		return invisible
+	case unicode.IsPunct(r):
+		return Char(Gap | Stop)
 	}
 	return Char(Gap)
 }

@@ -86,7 +86,7 @@ func (t *Text) readNumeral(digits []byte, start, limit int) ([]byte, int) {
 		digits = append(digits, '0'+numeralValues[t.Chars[end]]-1)
 		end++
 	}
-	if len(digits) == 2 && digits[0] != '0' && digits[1] == digits[0]+1 {
+	if len(digits) == 2 && t.Chars[end] == '期' {
 		return digits[:1], start + 1 // 三四期 is phases 3 and 4
 	}
 	return digits, end

@@ -16,6 +16,7 @@ const (
 	Dash                     // a dash does
 	List                     // 、 or another sign that lists things does
 	Open                     // an opening bracket does
+	Stop                     // a comma, a full stop or other punctuation does
 	Aside                    // it is inside brackets
 	Spelled                  // it is a digit that was written as a Chinese numeral
 	Seam                     // it starts a number of its own, though a digit comes right before
