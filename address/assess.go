@@ -124,7 +124,7 @@ func (m *Matcher) assess() {
 	if place.row != noRow {
 		c.rank += 0.3
 	}
-	c.logOdds = min(0.9*m.gain-0.5*inBuilding, surest) - m.doubt
+	c.logOdds = logOdds(m.gain, inBuilding, m.doubt)
 	c.open, c.end, c.implied, c.reasons = m.open || m.leftover && m.places[c.site].row == noRow && place.level() < Building, m.matched.end, last.implied, m.reasons
 	c.complete = !m.open && m.doubt < 1.5 && c.logOdds > 0 && place.level() > Road && (place.row != noRow || !m.leftover || place.level() >= Building && m.places[c.site].row != noRow)
 	if c.logOdds >= 0 && (m.best < 0 || c.beats(&m.candidates[m.best])) {
@@ -132,6 +132,14 @@ func (m *Matcher) assess() {
 	}
 	m.candidates = append(m.candidates, c)
 }
+
+// logOdds discounts the gain inside the site: most estates have a 3栋501.
+func logOdds(gain, inBuilding, doubt float32) float32 {
+	return min(0.9*gain-0.5*inBuilding, surest) - doubt
+}
+
+// agreementGain is what a division in the text gains, by its level.
+var agreementGain = [...]float32{Province: 0.1, City: 0.3, County: 0.5, Town: 0.5, Community: 0.5}
 
 func (c *candidate) beats(other *candidate) bool {
 	return c.rank > other.rank || c.rank == other.rank && c.place < other.place
@@ -241,7 +249,7 @@ func (m *Matcher) checkRegion(id divisionID) {
 			conflicts = append(conflicts, mention)
 		} else if !agreed.has(meaning.level) && m.within(id, meaning.division) {
 			agreed.add(meaning.level)
-			m.credit([...]float32{Province: 0.1, City: 0.3, County: 0.5, Town: 0.5, Community: 0.5}[meaning.level], "the text agrees", mention.span)
+			m.credit(agreementGain[meaning.level], "the text agrees", mention.span)
 		}
 	}
 	m.conflicts = conflicts
@@ -399,7 +407,7 @@ func (m *Matcher) coverLocality(end int32, near divisionID) bool {
 		id := wordID(match.Value)
 		sameCity := func(x divisionID) bool { return m.divisions[m.commonDivision(x, near)].level >= City }
 		if slices.ContainsFunc(m.meaningsOf(id), func(x meaning) bool { return sameCity(x.division) || near == noDivision && x.level <= County }) ||
-			slices.ContainsFunc(m.longer[m.words[id].longer:m.words[id+1].longer], func(long wordID) bool {
+			slices.ContainsFunc(m.longerOf(id), func(long wordID) bool {
 				postings := m.postingsOf(long)
 				return len(postings) > 0 && m.places[postings[0].place].level() == Community && sameCity(postings[0].division)
 			}) {

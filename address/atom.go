@@ -29,36 +29,44 @@ const (
 	highestFloor   = 99
 )
 
-func (r *reading) findAtoms() {
-	r.atoms = r.atoms[:0]
+func (r *reading) findAtoms(from int32) {
 	chars := r.text.Chars
-	for at := int32(0); at < r.length(); {
+	for at := from; at < r.length(); {
 		c := chars[at]
 		switch {
-		case c > 'Z' && !r.isHanLabel(at), r.spots[at].role == divisionRole:
+		case c > 'Z' && (r.spots[at].class&(directionWord|ordinalWord) == 0 || !r.isHanLabel(at)), r.spots[at].role == divisionRole:
 			at++
 		case c == '*' || c == '#':
 			r.spots[at].role = noiseRole
 			at++
 		default:
-			at = r.readAtom(at)
+			at = r.readAtom(at, r.labelEnd(at))
 		}
 	}
+	r.relateAtoms()
+}
+
+// relateAtoms settles what only an atom's neighbours can tell.
+func (r *reading) relateAtoms() {
 	for i := range r.atoms {
-		r.settleFloor(i)
-		r.findList(i)
+		a := &r.atoms[i]
+		if a.counter == unit && a.label.isNumber() && a.label > highestFloor {
+			a.counter = room // 703单元, in the south
+		} else if a.counter == floor {
+			r.settleFloor(i)
+		}
+		if i > 0 && a.start-r.atoms[i-1].end < 2 {
+			r.findList(i)
+		}
 	}
 	r.dropNarrowedLists()
 }
 
 // isHanLabel reports whether a character labels a part, as in 东单元, 甲3号 and 南区.
 func (r *reading) isHanLabel(at int32) bool {
-	c, next := r.text.Chars[at], &r.spots[at+1]
-	if c == '甲' || c == '乙' || c == '丙' {
+	next := &r.spots[at+1]
+	if r.spots[at].class&ordinalWord != 0 {
 		return next.counter == number || next.counter >= building || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
-	}
-	if r.spots[at].class&directionWord == 0 {
-		return false
 	}
 	if r.text.Marks[at+1]&segment.List != 0 && at+2 < r.length() {
 		return r.spots[at+1].class&directionWord != 0 && r.spots[at+2].counter == building // 东、西座
@@ -69,21 +77,26 @@ func (r *reading) isHanLabel(at int32) bool {
 	return next.counter == zone || next.counter == building || next.counter == section || next.counter == unit && next.counterLength > 1
 }
 
-// readAtom reads the label at start and whatever belongs to it, and returns its end.
-func (r *reading) readAtom(start int32) int32 {
-	chars, end := r.text.Chars, start+1
+func (r *reading) labelEnd(start int32) int32 {
+	end := start + 1
 	for !r.text.Splits(int(end)) {
 		end++
 	}
+	return end
+}
+
+// readAtom reads the label in Chars[start:end] and whatever belongs to it, and returns its end.
+func (r *reading) readAtom(start, end int32) int32 {
+	chars := r.text.Chars
 	isNumber := segment.IsDigit(chars[start])
-	if isNumber {
+	if isNumber && (end-start > longestLabel || end < r.length() && chars[end] <= '9') {
 		if phone := r.phoneAt(start, end); phone.start == start {
 			r.setRole(phone, noiseRole)
 			return phone.end
 		} else if !phone.empty() {
 			end = phone.start
 		}
-	} else if end-start > longestLetters {
+	} else if !isNumber && end-start > longestLetters {
 		return end
 	}
 	a := atom{span: span{start, end}, labelEnd: end, label: labelOf(chars[start:end]), onFloor: noLabel, counter: bare}
@@ -167,12 +180,6 @@ func (r *reading) continuesChain(end, next int32) bool {
 // settleFloor decides whether 3楼 is a floor or, as in the north, a building.
 func (r *reading) settleFloor(i int) {
 	a := &r.atoms[i]
-	if a.counter == unit && a.label.isNumber() && a.label > highestFloor {
-		a.counter = room // 703单元, in the south
-	}
-	if a.counter != floor {
-		return
-	}
 	var next *atom
 	if i+1 < len(r.atoms) && r.atoms[i+1].start == a.end {
 		next = &r.atoms[i+1]
@@ -192,9 +199,6 @@ func (r *reading) settleFloor(i int) {
 // findList looks for a list that goes on at atom i, and marks the first part in
 // which its items differ: the unit of 1单元501、2单元501.
 func (r *reading) findList(i int) {
-	if i == 0 {
-		return
-	}
 	before, first := &r.atoms[i-1], &r.atoms[i]
 	mark := r.text.Marks[first.start]
 	isList := mark&segment.List != 0 && before.end == first.start ||

@@ -22,7 +22,6 @@ func (m *Matcher) decide() verdict {
 	}
 	winner := m.deepen(&m.candidates[m.best])
 	v := verdict{winner: winner, place: winner.place}
-	oddsAgainst := math.Exp(-float64(winner.logOdds))
 	var threat float64
 	for i := range m.candidates {
 		c := &m.candidates[i]
@@ -44,11 +43,16 @@ func (m *Matcher) decide() verdict {
 			threat = max(threat, math.Exp(-2*float64(lead)))
 		}
 	}
-	v.certainty = 1 / (1 + oddsAgainst + threat)
+	v.certainty = certainty(winner.logOdds, threat)
 	for m.places[v.place].key.counter() == fragment {
 		v.place = m.places[v.place].parent
 	}
 	return v
+}
+
+// certainty turns a candidate's odds, and those of its closest rival, into a chance.
+func certainty(logOdds float32, threat float64) float64 {
+	return 1 / (1 + math.Exp(-float64(logOdds)) + threat)
 }
 
 // isRival reports whether c is another answer, and not a vaguer or a differently worded one.

@@ -48,8 +48,8 @@ const mostExplained = 8
 
 // Explain links an address as Link does, and tells how.
 func (m *Matcher) Explain(text string) Explanation {
-	m.explaining = true
-	defer func() { m.explaining = false }()
+	m.explaining, m.thorough = true, true
+	defer func() { m.explaining, m.thorough = false, false }()
 	v := m.link(text)
 	e := Explanation{Result: m.result.clone()}
 	if e.Result.Status == Invalid {

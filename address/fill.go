@@ -17,14 +17,19 @@ func (m *Matcher) fill(v verdict) {
 		m.fillUnlinked()
 		return
 	}
-	restStart := m.afterRegion()
+	restStart, leftLevel := int32(0), NoLevel
 	for _, s := range m.stridesOf(v.winner) {
 		if s.place <= v.place {
 			restStart = max(restStart, s.end)
 		}
 	}
-	leftLevel := m.finestLevel(restStart, max(p.level(), Town))
-	owner := m.ownerOf(v.place, m.placeFollows())
+	if restStart == 0 {
+		restStart = m.afterRegion()
+	}
+	if m.parts = m.parts[:0]; restStart < m.length() {
+		leftLevel, r.Rest = m.finestLevel(restStart, max(p.level(), Town)), m.plain(span{restStart, m.length()})
+	}
+	owner := m.ownerOf(v.place, p.is(strayRow) && m.placeFollows())
 	if won := &m.places[v.winner.place]; owner == nil && (won.level() <= Community || v.rival != nil && won.level() <= Road && won.row == noRow) {
 		m.fillUnlinked() // a road that runs through several towns says no more than the text did
 		return
@@ -33,7 +38,7 @@ func (m *Matcher) fill(v verdict) {
 	if r.LinkLevel < m.divisions[m.region].level && m.within(m.region, p.division()) {
 		m.fillDivisions(m.region)
 	}
-	r.AddressLevel, r.Rest = max(leftLevel, r.LinkLevel), m.plain(span{restStart, m.length()})
+	r.AddressLevel = max(leftLevel, r.LinkLevel)
 	switch r.Score = v.certainty; {
 	case v.rival != nil:
 		if r.Status = Ambiguous; r.PlaceID == "" {

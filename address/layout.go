@@ -160,8 +160,8 @@ func (a *arrays) meaningsOf(id wordID) []meaning {
 	return a.meanings[a.words[id].meanings:a.words[id+1].meanings]
 }
 
-func (a *arrays) childrenOf(p *place) []place {
-	return a.places[p.firstChild : uint32(p.firstChild)+p.children]
+func (a *arrays) longerOf(id wordID) []wordID {
+	return a.longer[a.words[id].longer:a.words[id+1].longer]
 }
 
 func (a *arrays) textAt(id textID) string {

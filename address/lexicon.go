@@ -23,6 +23,7 @@ const (
 	optionalSuffix
 	fillerWord
 	directionWord
+	ordinalWord
 	relationWord
 	distanceWord
 	crossingWord
@@ -37,7 +38,7 @@ var classNames = map[string]class{
 	"division": divisionSuffix, "town": townSuffix, "community": communitySuffix, "village": villageSuffix,
 	"road": roadSuffix, "estate": estateSuffix, "business": businessSuffix, "optional": optionalSuffix,
 	"filler": fillerWord, "direction": directionWord, "relation": relationWord, "distance": distanceWord,
-	"crossing": crossingWord, "noise": noiseWord,
+	"crossing": crossingWord, "ordinal": ordinalWord, "noise": noiseWord,
 }
 
 // counter is what a numbered part counts. Its values are part of every

@@ -25,6 +25,9 @@ type Matcher struct {
 	nearSearch
 	minScore   float64
 	explaining bool
+	thorough   bool
+	tokens     []token
+	opening    []wordID
 
 	anchors    []anchor
 	trail      []stride // the walk under way
@@ -64,9 +67,17 @@ func (m *Matcher) link(text string) verdict {
 	if exceedsMaxLength(text) {
 		return verdict{}
 	}
-	if m.read(text); m.length() == 0 {
+	if m.text.Fold(text); m.length() == 0 {
 		return verdict{}
 	}
+	if m.Rows() > 0 && !m.thorough && m.linkDirectly() {
+		v := verdict{winner: &m.candidates[0], place: m.candidates[0].place, certainty: certainty(m.candidates[0].logOdds, 0)}
+		if v.certainty >= m.minScore {
+			m.fill(v)
+			return v
+		}
+	}
+	m.readFolded()
 	if m.Rows() == 0 {
 		m.fillParsed()
 		return verdict{}

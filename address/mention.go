@@ -9,7 +9,6 @@ import (
 // mention is a division's name in the text.
 type mention struct {
 	span
-	key      key
 	meanings []meaning
 	levels   levelSet // those that its suffix allows
 	level    Level    // the likeliest
@@ -21,11 +20,10 @@ const anyLevel = ^levelSet(0)
 
 // findMentions reads the divisions from left to right. A name's place in the
 // text and the company it keeps decide: 山西 in 山西北路 is not a province.
-func (r *reading) findMentions() {
-	r.mentions = r.mentions[:0]
-	leading := true
-	for at := int32(0); at < r.length(); {
-		if r.spots[at].firstMatch == r.spots[at+1].firstMatch && !leading {
+func (r *reading) findMentions(from int32) {
+	opening, leading := len(r.mentions), true
+	for at := from; at < r.length(); {
+		if !leading && !r.spots[at].mayMention {
 			at++
 			continue
 		}
@@ -46,7 +44,40 @@ func (r *reading) findMentions() {
 		at, leading = m.end, true
 	}
 	r.hits = slices.DeleteFunc(r.hits, r.isAccident)
-	r.settleRegion()
+	if opening == 0 || len(r.mentions) > opening {
+		r.settleRegion()
+	}
+	r.fallBackOnHome()
+}
+
+// readOpening reads the full names, each inside the last, that most addresses
+// start with. They leave nothing to weigh, and nothing to scan for.
+func (r *reading) readOpening() (at int32) {
+	for {
+		value, length := r.dictionary.Longest(r.text.Chars[at:])
+		where, meanings := span{at, at + int32(length)}, r.meaningsOf(wordID(value))
+		if length < 3 || len(meanings) == 0 || r.text.Chars[where.end-1] <= '9' {
+			return at
+		}
+		only := -1
+		for i, m := range meanings {
+			if m.short || m.former || !r.within(m.division, r.region) || m.division == r.region {
+				continue
+			}
+			if only >= 0 && m.division != meanings[only].division+1 { // a municipality's city follows it
+				return at
+			}
+			only = i
+		}
+		// What follows may show the name to be part of another: 东方市场, 街道办事处.
+		if _, overlap := r.dictionary.Longest(r.text.Chars[where.end-1:]); only < 0 || overlap > 1 && r.text.Chars[where.end-1] == '市' ||
+			where.end < r.length() && r.text.Chars[where.end] == '办' {
+			return at
+		}
+		r.mentions = append(r.mentions, mention{span: where, meanings: meanings[only : only+1], levels: anyLevel, level: meanings[only].level, leading: true})
+		r.setRole(where, divisionRole)
+		r.region, at = meanings[only].division, where.end
+	}
 }
 
 // isPreamble reports whether what precedes the first division names no place: 中国, an addressee.
@@ -58,13 +89,14 @@ func (r *reading) isPreamble(end int32) bool {
 // mentionAt prefers a name that agrees with the mentions so far to a longer one that does not.
 func (r *reading) mentionAt(at int32, leading bool) (mention, bool) {
 	var stranger mention
-	for _, match := range slices.Backward(r.matchesAt(at)) {
-		m, ok := r.asMention(match, leading)
+	matches := r.matchesAt(at)
+	for i := len(matches) - 1; i >= 0 && r.spots[at].mayMention; i-- {
+		m, ok := r.asMention(matches[i], leading)
 		if !ok {
 			continue
 		}
 		first := len(r.mentions) == 0
-		if !first && r.agreesWithEarlier(&m) && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) && !r.opensName(&m) {
+		if !first && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) && r.agreesWithEarlier(&m) && !r.opensName(&m) {
 			return m, true
 		}
 		if stranger.empty() && r.standsAlone(&m, first) {
@@ -103,7 +135,10 @@ func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
 	if len(meanings) == 0 || match.End-match.Start < 2 || r.text.Chars[match.End-1] <= '9' && r.text.Marks[match.End-1]&segment.Spelled == 0 {
 		return mention{}, false
 	}
-	m := mention{span: span{match.Start, match.End}, key: r.words[match.Value].key, meanings: meanings, levels: anyLevel, level: Community, short: true, leading: leading}
+	if !leading && match.End-match.Start == 2 && !r.gapBefore(match.Start) && len(r.mentions) > 0 && r.spots[match.End].class&(divisionSuffix|townSuffix) == 0 {
+		return mention{}, false
+	}
+	m := mention{span: span{match.Start, match.End}, meanings: meanings, levels: anyLevel, level: Community, short: true, leading: leading}
 	next := &r.spots[m.end]
 	suffixed := !r.gapBefore(m.end) && r.spots[m.end-1].class&(divisionSuffix|townSuffix) == 0
 	switch {
@@ -158,19 +193,29 @@ func (r *reading) leadsInto(m *mention) bool {
 	return false
 }
 
+// agreesWithEarlier narrows a mention to the meanings that the earlier ones
+// bear out, if it has any.
 func (r *reading) agreesWithEarlier(m *mention) bool {
+	start := len(r.narrowed)
 	for _, meaning := range m.meanings {
-		if !m.levels.has(meaning.level) {
-			continue
+		if m.levels.has(meaning.level) && r.isBorneOut(meaning, m.short) {
+			r.narrowed = append(r.narrowed, meaning)
 		}
-		for i := range r.mentions {
-			for _, earlier := range r.mentions[i].meanings {
-				// A town's bare name is too common to believe on a province or a city alone.
-				weak := m.short && meaning.level >= Town && earlier.level < County && r.divisions[meaning.division].path[County] != noDivision
-				if !weak && r.related(meaning.division, earlier.division) {
-					m.level = meaning.level
-					return true
-				}
+	}
+	if len(r.narrowed) == start {
+		return false
+	}
+	m.meanings, m.level = r.narrowed[start:], r.narrowed[start].level
+	return true
+}
+
+func (r *reading) isBorneOut(m meaning, short bool) bool {
+	for i := range r.mentions {
+		for _, earlier := range r.mentions[i].meanings {
+			// A town's bare name is too common to believe on a province or a city alone.
+			if r.related(m.division, earlier.division) &&
+				(!short || m.level < Town || earlier.level >= County || r.divisions[m.division].path[County] == noDivision) {
+				return true
 			}
 		}
 	}

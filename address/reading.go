@@ -23,6 +23,7 @@ type reading struct {
 	mentions []mention
 	region   divisionID // the deepest division that the text settles
 	unsure   bool       // it names a deeper one, which has homonyms
+	narrowed []meaning  // backs the meanings of mentions
 	sounds   []segment.Char
 }
 
@@ -41,6 +42,7 @@ type spot struct {
 	counter       counter
 	counterLength uint8
 	role          role
+	mayMention    bool // a division's name starts here
 }
 
 // role says how much a character matters if no place accounts for it.
@@ -70,37 +72,56 @@ type hit struct {
 const shortenedLoss = 0.5
 
 func (r *reading) read(source string) {
-	r.scan(source)
-	r.findMentions()
-	r.findAtoms()
+	r.text.Fold(source)
+	r.readFolded()
+}
+
+func (r *reading) readFolded() {
+	r.reset()
+	start := r.readOpening()
+	r.scan(start)
+	r.findMentions(start)
+	r.findAtoms(start)
 }
 
 // readField reads a library column below the divisions, where 南京 is only part of a name.
 func (r *reading) readField(source string) {
-	r.scan(source)
-	r.findAtoms()
-}
-
-func (r *reading) scan(source string) {
 	r.text.Fold(source)
-	r.matches = r.dictionary.Scan(r.matches[:0], &r.text)
-	size := len(r.text.Chars) + 1
-	r.spots, r.hits = slices.Grow(r.spots[:0], size)[:size], r.hits[:0]
-	next := 0
-	for at := range r.spots {
-		s := &r.spots[at]
-		*s = spot{firstMatch: int32(next)}
-		for ; next < len(r.matches) && int(r.matches[next].Start) == at; next++ {
-			r.noteMatch(s, r.matches[next])
-		}
-	}
-	r.assignRoles()
+	r.reset()
+	r.scan(0)
+	r.findAtoms(0)
 }
 
-func (r *reading) noteMatch(s *spot, match segment.Match) {
-	id, where := wordID(match.Value), span{match.Start, match.End}
-	w := &r.words[id]
-	if length := uint8(match.End - match.Start); length == 1 || r.text.Marks[match.Start+1]&segment.Gap == 0 {
+func (r *reading) reset() {
+	size := len(r.text.Chars) + 1
+	if size > cap(r.spots) {
+		r.spots = make([]spot, 2*size)
+	}
+	r.spots = r.spots[:size]
+	clear(r.spots)
+	r.matches, r.hits, r.atoms, r.mentions, r.narrowed = r.matches[:0], r.hits[:0], r.atoms[:0], r.mentions[:0], r.narrowed[:0]
+	r.region, r.unsure = noDivision, false
+}
+
+// scan finds the words from a position on.
+func (r *reading) scan(from int32) {
+	r.matches = r.dictionary.Scan(r.matches[:0], &r.text, int(from), len(r.text.Chars))
+	at := from
+	for i, match := range r.matches {
+		for ; at <= match.Start; at++ {
+			r.spots[at].firstMatch = int32(i)
+		}
+		r.noteMatch(match)
+	}
+	for ; at <= r.length(); at++ {
+		r.spots[at].firstMatch = int32(len(r.matches))
+	}
+	r.assignRoles(from)
+}
+
+// noteWord records the job of a lexicon word.
+func (r *reading) noteWord(w *word, where span) {
+	if s, length := &r.spots[where.start], uint8(where.end-where.start); length == 1 || !r.gapBefore(where.start+1) {
 		if w.class&^libraryName != 0 {
 			s.class, s.length = w.class, length
 		}
@@ -108,25 +129,44 @@ func (r *reading) noteMatch(s *spot, match segment.Match) {
 			s.counter, s.counterLength = w.counter, length
 		}
 	}
+}
+
+func (r *reading) noteMatch(match segment.Match) {
+	id, where := wordID(match.Value), span{match.Start, match.End}
+	w := &r.words[id]
+	if w.class&^libraryName != 0 || w.counter != noCounter {
+		r.noteWord(w, where)
+	}
+	if w.meanings != r.words[id+1].meanings {
+		r.spots[where.start].mayMention = true
+	}
 	if w.class&libraryName != 0 {
 		r.hits = append(r.hits, hit{span: where, key: w.key, word: id, gain: w.weight})
 	}
-	for _, long := range r.longer[w.longer:r.words[id+1].longer] {
-		full := &r.words[long]
+	for _, long := range r.longerOf(id) {
 		if chars, _ := r.nameOf(long); !slices.Equal(chars, r.text.Chars[where.start:min(int(where.start)+len(chars), len(r.text.Chars))]) {
-			gain := min(full.weight-shortenedLoss, 0.9*float32(where.end-where.start))
-			r.hits = append(r.hits, hit{span: where, key: full.key, word: long, gain: gain, loss: shortenedLoss, cut: true})
+			r.hits = append(r.hits, r.shortenedHit(long, where))
 		}
 	}
+}
+
+func (r *reading) shortenedHit(id wordID, where span) hit {
+	full := &r.words[id]
+	gain := min(full.weight-shortenedLoss, 0.9*float32(where.end-where.start))
+	return hit{span: where, key: full.key, word: id, gain: gain, loss: shortenedLoss, cut: true}
 }
 
 func (r *reading) length() int32 { return int32(len(r.text.Chars)) }
 
 func (r *reading) gapBefore(at int32) bool { return r.text.Marks[at]&segment.Gap != 0 }
 
-func (r *reading) assignRoles() {
-	for at := int32(0); at < r.length(); {
+func (r *reading) assignRoles(from int32) {
+	for at := from; at < r.length(); {
 		s := &r.spots[at]
+		if s.class == 0 {
+			at++
+			continue
+		}
 		role := coreRole
 		switch {
 		case s.class&noiseWord != 0:
@@ -148,8 +188,9 @@ func (r *reading) assignRoles() {
 }
 
 func (r *reading) setRole(s span, role role) {
-	for at := s.start; at < s.end; at++ {
-		r.spots[at].role = role
+	spots := r.spots[s.start:s.end]
+	for i := range spots {
+		spots[i].role = role
 	}
 }
 

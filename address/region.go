@@ -13,7 +13,7 @@ func (r *reading) settleRegion() {
 			if !m.levels.has(meaning.level) {
 				continue
 			}
-			switch support := r.support(meaning.division); {
+			switch support := r.support(meaning.division, i, meaning); {
 			case support > best:
 				best, winner, r.region = support, meaning.division, meaning.division
 			case support == best && meaning.division != winner:
@@ -22,9 +22,13 @@ func (r *reading) settleRegion() {
 		}
 	}
 	if r.region != winner {
-		r.unsure = !r.within(winner, r.region) || r.support(r.region) < best
+		r.unsure = !r.within(winner, r.region) || r.support(r.region, -1, meaning{}) < best
 	}
 	r.region = r.cityOfMunicipality(r.region)
+}
+
+// fallBackOnHome lets the home region stand in for what the text leaves out.
+func (r *reading) fallBackOnHome() {
 	if r.home != noDivision && r.homeFits() {
 		r.mentions = append(r.mentions, mention{levels: anyLevel, level: r.divisions[r.home].level, meanings: r.homeMeaning[:], leading: true})
 		if r.within(r.home, r.region) {
@@ -34,13 +38,19 @@ func (r *reading) settleRegion() {
 }
 
 // support adds up the mentions that name a division or one that holds it.
-func (r *reading) support(candidate divisionID) int {
+// The one at index source means it, which spares a search through the hundreds
+// of meanings of 开发区.
+func (r *reading) support(candidate divisionID, source int, meant meaning) int {
 	var byLevel [Community + 1]int
 	path := &r.divisions[candidate].path
 	for i := range r.mentions {
 		m := &r.mentions[i]
 		weight, level := 0, NoLevel
-		for _, meaning := range m.meanings {
+		meanings := m.meanings
+		if i == source && len(meanings) > 4 {
+			meanings = []meaning{meant}
+		}
+		for _, meaning := range meanings {
 			at := r.divisions[meaning.division].level
 			if path[at] != meaning.division || !m.levels.has(meaning.level) {
 				continue

@@ -2,9 +2,11 @@ package segment
 
 // Dictionary maps folded words to non-zero values. It is a trie whose edges
 // lie in one open-addressed table, after a direct table of first characters.
+// An edge is placed by the hash of the characters that lead to it, so the
+// processor can fetch all the edges of a word at once.
 type Dictionary struct {
-	edges []Edge
-	nodes uint32
+	edges  []Edge
+	hashes []uint32 // by node, for growing the table; nil if it is read-only
 }
 
 // Edge is one slot of a Dictionary. It holds no pointer, so that a slice of
@@ -30,7 +32,7 @@ func NewDictionary(chars int) *Dictionary {
 	for slots < chars*3/2 {
 		slots *= 2
 	}
-	return &Dictionary{edges: make([]Edge, firstChars+slots)}
+	return &Dictionary{edges: make([]Edge, firstChars+slots), hashes: make([]uint32, 1, chars+1)}
 }
 
 // DictionaryOf returns a read-only Dictionary over another one's Edges.
@@ -42,21 +44,21 @@ func (d *Dictionary) Edges() []Edge { return d.edges }
 // Add stores a word of one character or more. If the word is there already it
 // keeps its value. Add returns the value that the word has afterwards.
 func (d *Dictionary) Add(word []Char, value uint32) uint32 {
-	for (int(d.nodes)+len(word))*3/2 > len(d.edges)-firstChars {
+	for (len(d.hashes)+len(word))*3/2 > len(d.edges)-firstChars {
 		d.grow()
 	}
-	edge := &d.edges[word[0]]
+	edge, hash := &d.edges[word[0]], extendHash(0, word[0])
 	for i, from := 0, uint32(0); ; {
 		if edge.to == 0 {
-			d.nodes++
-			*edge = Edge{from: from, to: d.nodes, char: word[i]}
+			*edge = Edge{from: from, to: uint32(len(d.hashes)), char: word[i]}
+			d.hashes = append(d.hashes, hash)
 		}
 		if i++; i == len(word) {
 			break
 		}
 		edge.onward |= onwardBit(word[i])
-		from = edge.to
-		edge = d.slot(from, word[i])
+		from, hash = edge.to, extendHash(hash, word[i])
+		edge = slot(d.edges[firstChars:], hash, from, word[i])
 	}
 	if edge.value == 0 {
 		edge.value = value
@@ -66,45 +68,63 @@ func (d *Dictionary) Add(word []Char, value uint32) uint32 {
 
 // Lookup returns a word's value, or 0.
 func (d *Dictionary) Lookup(word []Char) uint32 {
-	if len(word) == 0 {
-		return 0
+	if value, length := d.Longest(word); length == len(word) {
+		return value
 	}
-	edge := &d.edges[word[0]]
-	for _, c := range word[1:] {
-		if edge.onward&onwardBit(c) == 0 {
-			return 0
-		}
-		edge = d.slot(edge.to, c)
-	}
-	return edge.value
+	return 0
 }
 
-// Scan appends every word in the text, overlapping ones too, ordered by start
-// and then by end. A word never starts or ends inside a number.
-func (d *Dictionary) Scan(found []Match, text *Text) []Match {
-	chars, first := text.Chars, (*[firstChars]Edge)(d.edges)
-	for start, c := range chars {
-		edge := &first[c]
+// Longest returns the value and the length of the longest word that chars
+// starts with, or zeros.
+func (d *Dictionary) Longest(chars []Char) (value uint32, length int) {
+	if len(chars) == 0 {
+		return 0, 0
+	}
+	edge, hash, table := &d.edges[chars[0]], extendHash(0, chars[0]), d.edges[firstChars:]
+	for end := 1; ; end++ {
+		if edge.value != 0 {
+			value, length = edge.value, end
+		}
+		if end == len(chars) || edge.onward&onwardBit(chars[end]) == 0 {
+			return value, length
+		}
+		hash = extendHash(hash, chars[end])
+		edge = slot(table, hash, edge.to, chars[end])
+	}
+}
+
+// Scan appends every word that starts in Chars[from:to], overlapping ones too,
+// ordered by start and then by end. A word never starts or ends inside a number.
+func (d *Dictionary) Scan(found []Match, text *Text, from, to int) []Match {
+	chars, first, table := text.Chars, (*[firstChars]Edge)(d.edges), d.edges[firstChars:]
+	for start := from; start < to; start++ {
+		c := chars[start]
+		if c <= 'Z' && !text.Splits(start) {
+			continue
+		}
+		edge, hash := &first[c], extendHash(0, c)
 		for end := start + 1; ; end++ {
-			if edge.value != 0 && (c > 'Z' && chars[end-1] > 'Z' || text.Splits(start) && text.Splits(end)) {
+			if edge.value != 0 && (chars[end-1] > 'Z' || text.Splits(end)) {
 				found = append(found, Match{int32(start), int32(end), edge.value})
 			}
-			if end == len(chars) || edge.onward&onwardBit(chars[end]) == 0 {
+			if end >= len(chars) || edge.onward&onwardBit(chars[end]) == 0 {
 				break
 			}
-			edge = d.slot(edge.to, chars[end])
+			hash = extendHash(hash, chars[end])
+			edge = slot(table, hash, edge.to, chars[end])
 		}
 	}
 	return found
 }
 
+func extendHash(hash uint32, c Char) uint32 { return (hash + uint32(c)) * 0x9E3779B1 }
+
 func onwardBit(c Char) uint16 { return 1 << ((c ^ c>>4) & 15) }
 
 // slot returns the edge that leaves a node by c, or the empty slot where it would be.
-func (d *Dictionary) slot(from uint32, c Char) *Edge {
-	table := d.edges[firstChars:]
-	for i := (uint64(from)<<16 | uint64(c)) * 0x9E3779B97F4A7C15 >> 32; ; i++ {
-		if edge := &table[i&uint64(len(table)-1)]; edge.to == 0 || edge.from == from && edge.char == c {
+func slot(table []Edge, hash, from uint32, c Char) *Edge {
+	for i := int(uint64(hash) * uint64(len(table)) >> 32); ; i++ {
+		if edge := &table[i&(len(table)-1)]; edge.from == from && edge.char == c || edge.to == 0 {
 			return edge
 		}
 	}
@@ -116,7 +136,7 @@ func (d *Dictionary) grow() {
 	copy(d.edges, old[:firstChars])
 	for _, edge := range old[firstChars:] {
 		if edge.to != 0 {
-			*d.slot(edge.from, edge.char) = edge
+			*slot(d.edges[firstChars:], d.hashes[edge.to], edge.from, edge.char) = edge
 		}
 	}
 }
