@@ -31,7 +31,7 @@ type doubt struct {
 const (
 	ruledOut = 12
 	// No amount of matching text makes a candidate surer than this.
-	surest = 5.0
+	surest = 5
 	// A name that gains less is found all over a city: 南苑, 工业区宿舍.
 	weakName = 2.1
 )
@@ -343,13 +343,16 @@ func (m *Matcher) checkLeftovers(strides []stride, implied bool) {
 func (m *Matcher) coverRepeats(strides []stride) {
 	for i, s := range strides {
 		p := &m.places[s.place]
-		for _, h := range m.hits {
-			if h.key == p.key && h.span != s.span && h.end-h.start > 1 && !h.overlaps(s.span) {
-				m.cover(h.span)
+		if p.key.isName() {
+			for k := range m.hits {
+				if h := &m.hits[k]; h.key == p.key && h.end-h.start > 1 && !h.overlaps(s.span) {
+					m.cover(h.span)
+				}
 			}
+			continue
 		}
-		for _, a := range m.atoms {
-			if !p.key.isName() && a.label == p.key.label() && a.counter == p.key.counter() && a.start > 0 && m.covered[a.start-1] && (i > 0 || a.start == s.end) {
+		for k := range m.atoms {
+			if a := &m.atoms[k]; numberKey(a.label, a.counter) == p.key && a.start > 0 && m.covered[a.start-1] && (i > 0 || a.start == s.end) {
 				m.cover(a.span)
 			}
 		}

@@ -48,6 +48,7 @@ func (r *reading) findAtoms(from int32) {
 
 // relateAtoms settles what only an atom's neighbours can tell.
 func (r *reading) relateAtoms() {
+	listed := false
 	for i := range r.atoms {
 		a := &r.atoms[i]
 		if a.counter == unit && a.label.isNumber() && a.label > highestFloor {
@@ -55,11 +56,18 @@ func (r *reading) relateAtoms() {
 		} else if a.counter == floor {
 			r.settleFloor(i)
 		}
-		if i > 0 && a.start-r.atoms[i-1].end < 2 {
+		if i == 0 {
+			continue
+		}
+		// Numbers that go straight on from coarse to fine are no list.
+		if before := &r.atoms[i-1]; a.start-before.end < 2 && (a.start > before.end || r.gapBefore(a.start) || before.counter == a.counter || before.counter == bare || before.digits() >= 3) {
 			r.findList(i)
+			listed = true
 		}
 	}
-	r.dropNarrowedLists()
+	if listed {
+		r.dropNarrowedLists()
+	}
 }
 
 // isHanLabel reports whether a character labels a part, as in 东单元, 甲3号 and 南区.
@@ -78,16 +86,21 @@ func (r *reading) isHanLabel(at int32) bool {
 }
 
 func (r *reading) labelEnd(start int32) int32 {
-	end := start + 1
-	for !r.text.Splits(int(end)) {
+	chars, marks, end := r.text.Chars, r.text.Marks, int(start)+1
+	for end < len(chars) && chars[end] <= 'Z' && marks[end]&(segment.Gap|segment.Seam) == 0 && segment.IsDigit(chars[end]) == segment.IsDigit(chars[start]) &&
+		chars[end] >= '0' && chars[start] <= 'Z' {
 		end++
 	}
-	return end
+	return int32(end)
 }
 
 // readAtom reads the label in Chars[start:end] and whatever belongs to it, and returns its end.
 func (r *reading) readAtom(start, end int32) int32 {
 	chars := r.text.Chars
+	if after := &r.spots[end]; after.counter != noCounter && after.class == 0 && end-start <= longestLabel && chars[start] <= '9' && !r.gapBefore(end) &&
+		(len(r.atoms) == 0 || r.atoms[len(r.atoms)-1].counter != bare) {
+		return r.addAtom(span{start, end}, after.counter, int32(after.counterLength)) // nearly all are like 3栋
+	}
 	isNumber := segment.IsDigit(chars[start])
 	if isNumber && (end-start > longestLabel || end < r.length() && chars[end] <= '9') {
 		if phone := r.phoneAt(start, end); phone.start == start {
@@ -99,7 +112,7 @@ func (r *reading) readAtom(start, end int32) int32 {
 	} else if !isNumber && end-start > longestLetters {
 		return end
 	}
-	a := atom{span: span{start, end}, labelEnd: end, label: labelOf(chars[start:end]), onFloor: noLabel, counter: bare}
+	counter, counterLength := bare, int32(0)
 	previous := r.atomEndingAt(start)
 	chained := previous != nil && previous.counter == bare && r.continuesChain(previous.end, start) && r.spots[start].class&directionWord == 0
 	after := &r.spots[end]
@@ -109,22 +122,27 @@ func (r *reading) readAtom(start, end int32) int32 {
 		r.setRole(span{start, end + int32(after.length)}, relationRole)
 		return end + int32(after.length)
 	case after.counter != noCounter && (after.counterLength >= after.length || after.class&nameSuffix == 0):
-		a.counter, a.end = after.counter, end+int32(after.counterLength)
+		counter, counterLength = after.counter, int32(after.counterLength)
 	case after.class&(roadSuffix|villageSuffix) != 0 && isNumber && !r.gapBefore(end):
 		return end // part of a name: 建设4路, 107国道
 	}
-	if a.counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) && (chars[end] > 'Z' || r.text.Marks[end]&segment.Spelled != 0) {
+	if counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) && (chars[end] > 'Z' || r.text.Marks[end]&segment.Spelled != 0) {
 		return end // 三元里
 	}
-	if a.counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
-		a.counter, a.end = floor, end+1
+	if counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
+		counter, counterLength = floor, 1
 	}
 	if chained {
 		previous.joined, previous.end = true, start
 	}
-	r.atoms = append(r.atoms, a)
-	r.setRole(a.span, numberRole)
-	return a.end
+	return r.addAtom(span{start, end}, counter, counterLength)
+}
+
+func (r *reading) addAtom(label span, c counter, counterLength int32) (end int32) {
+	whole := span{label.start, label.end + counterLength}
+	r.atoms = append(r.atoms, atom{span: whole, labelEnd: label.end, label: labelOf(r.text.Chars[label.start:label.end]), onFloor: noLabel, counter: c})
+	r.setRole(whole, numberRole)
+	return whole.end
 }
 
 func (r *reading) isFloorSign(at int32) bool {

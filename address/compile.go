@@ -60,6 +60,10 @@ func (b *Builder) compile() ([]byte, Report, error) {
 	for id, draft := range c.divisionDrafts {
 		x.divisions[id].place = moved[draft]
 	}
+	x.hints = make([]uint16, len(x.places))
+	for id := range x.places {
+		x.hints[id] = x.places[id].key.hint()
+	}
 	markStrayRows(x.places)
 	c.indexNames(c.findAliases(moved))
 	x.settings, x.shared, x.rows = b.given.encode(), b.shared, b.rows
@@ -88,7 +92,7 @@ type parsedTail struct {
 }
 
 func (c *compiler) placeRows(x *Index) {
-	p := &rowParser{parser: parser{reading: &reading{Index: x, literal: true}}, filled: c.filled}
+	p := &rowParser{parser: parser{reading: reading{Index: *x, literal: true}}, filled: c.filled}
 	tails := make([]parsedTail, len(c.tails.offsets))
 	for i, offset := range c.tails.offsets {
 		var fields Fields

@@ -52,8 +52,18 @@ func (m *Matcher) decide() verdict {
 
 // certainty turns a candidate's odds, and those of its closest rival, into a chance.
 func certainty(logOdds float32, threat float64) float64 {
-	return 1 / (1 + math.Exp(-float64(logOdds)) + threat)
+	return 1 / (1 + oddsAgainst[int(max(logOdds, 0)*oddsSteps+0.5)] + threat)
 }
+
+const oddsSteps = 64
+
+// oddsAgainst tabulates exp(-logOdds), which costs a fortieth of a clean address.
+var oddsAgainst = func() (odds [surest*oddsSteps + 1]float64) {
+	for i := range odds {
+		odds[i] = math.Exp(-float64(i) / oddsSteps)
+	}
+	return odds
+}()
 
 // isRival reports whether c is another answer, and not a vaguer or a differently worded one.
 func (m *Matcher) isRival(c, winner *candidate) bool {

@@ -78,32 +78,36 @@ func (m *Matcher) ownerOf(id placeID, textGoesOn bool) *place {
 
 func (m *Matcher) fillPlace(id placeID, owner *place) {
 	r, p := &m.result, &m.places[id]
-	m.fillDivisions(p.division())
-	if id == rootPlace || p.is(isDivision) && owner == nil {
+	if owner != nil {
+		m.fillRow(m.closestRow(owner))
+	}
+	if m.fillDivisions(p.division()); id == rootPlace || p.is(isDivision) && owner == nil {
 		return
 	}
-	var hash uint64
-	m.path = m.path[:0]
-	for at := id; at != rootPlace; at = m.places[at].parent {
-		step := &m.places[at]
-		hash, r.LinkLevel = mix(hash, uint64(step.key)), max(r.LinkLevel, step.level())
-		m.path = append(m.path, at)
+	hash, places, finest := uint64(0), m.places, r.LinkLevel
+	for step := p; step.key != 0; step = &places[step.parent] {
+		hash, finest = mix(hash, uint64(step.key)), max(finest, step.level())
 	}
 	var raw [8]byte
 	binary.BigEndian.PutUint64(raw[:], hash)
-	start := len(m.buffer)
-	m.buffer = hex.AppendEncode(m.buffer, raw[:])
-	r.PlaceID = viewOf(m.buffer[start:])
-
-	if owner != p || !p.is(fromColumns) {
-		for _, at := range slices.Backward(m.path) {
-			if step := &m.places[at]; !step.is(isDivision) && step.level() != NoLevel {
-				r.Fields[step.level()] = m.join(r.Fields[step.level()], m.textAt(step.text))
-			}
+	hex.Encode(m.placeID[:], raw[:])
+	r.PlaceID, r.LinkLevel = viewOf(m.placeID[:]), finest
+	if owner == p && p.is(fromColumns) {
+		return
+	}
+	// The path gives what the row's columns do not.
+	var given levelSet
+	for level := Community; level <= Room; level++ {
+		if r.Fields[level] != "" && (owner == p || level < p.level()) {
+			given.add(level)
+		} else {
+			r.Fields[level] = ""
 		}
 	}
-	if owner != nil {
-		m.fillRow(m.closestRow(owner))
+	for step := p; step.key != 0 && !step.is(isDivision); step = &m.places[step.parent] {
+		if level := step.level(); level > Town && !given.has(level) {
+			r.Fields[level] = m.join(m.textAt(step.text), r.Fields[level])
+		}
 	}
 }
 
@@ -142,30 +146,30 @@ func (m *Matcher) foreignPairs(id rowID) (count int) {
 
 func (m *Matcher) fillRow(id rowID) {
 	r, row := &m.result, m.rowAt(id)
-	var fields Fields
-	r.ID, r.Address = row.id, m.join(m.readShared(row.head, fields.head()), m.readShared(row.tail, fields.tail()))
+	r.ID, r.Address = row.id, m.join(m.readShared(row.head, r.Fields.head()), m.readShared(row.tail, r.Fields.tail()))
 	r.Extra = row.appendExtra(r.Extra, len(m.stored.extraColumns))
-	for level, value := range &fields {
-		if value != "" && (Level(level) > County || !isPlaceholder(value)) {
-			r.Fields[level] = value
+	for level := City; level <= County; level++ {
+		if isPlaceholder(r.Fields[level]) {
+			r.Fields[level] = ""
 		}
 	}
 	if r.Address == "" { // the library has no address column
 		start := len(m.buffer)
 		for level := Province; level <= Room; level++ {
-			if level > Town || fields[level] != fields[level-1] && !isPlaceholder(fields[level]) {
-				m.buffer = append(m.buffer, fields[level]...)
+			if level > Town || r.Fields[level] != r.Fields[level-1] {
+				m.buffer = append(m.buffer, r.Fields[level]...)
 			}
 		}
 		r.Address = viewOf(m.buffer[start:])
 	}
 }
 
+// fillDivisions completes the fields that are still empty.
 func (m *Matcher) fillDivisions(id divisionID) {
 	r, d := &m.result, &m.divisions[id]
-	for level, above := range d.path {
-		if above != noDivision {
-			r.Fields[level] = m.textAt(m.divisions[above].name)
+	for level := Province; level <= d.level; level++ {
+		if r.Fields[level] == "" && d.path[level] != noDivision {
+			r.Fields[level] = m.textAt(m.divisions[d.path[level]].name)
 		}
 	}
 	r.DivisionCode, r.LinkLevel = m.textAt(d.code), max(r.LinkLevel, d.level)

@@ -25,7 +25,7 @@ type gazetteer struct {
 func newGazetteer(given *settings) (*gazetteer, error) {
 	builtin := division.Builtin()
 	g := new(gazetteer)
-	g.dictionary = segment.NewDictionary(3 * len(builtin))
+	g.dictionary = segment.NewDictionary(5 * len(builtin) / 2)
 	g.words = make([]word, 1, 2*len(builtin))
 	g.index.texts = make([]byte, 1, 32*len(builtin))
 	g.index.divisions = make([]divisionNode, 1, len(builtin)+1)
@@ -82,7 +82,7 @@ func (g *gazetteer) addNames(name string, aliases []string, m meaning) {
 	m.short = len(chars) == 2 && chars[1] == '区' // 西区 is far more often part of an estate
 	g.meanings.add(g.intern(chars), m)
 	if m.level <= County && !m.former && len(chars) > 2 {
-		g.meanings.add(g.intern(appendSounds(nil, chars)), m)
+		g.meanings.add(g.intern(spellBySound(nil, chars)), m)
 	}
 	for _, short := range append(division.ShortNames(name, division.Level(m.level)), aliases...) {
 		last, _ := utf8.DecodeLastRuneInString(short)
@@ -92,12 +92,13 @@ func (g *gazetteer) addNames(name string, aliases []string, m meaning) {
 	}
 }
 
-// appendSounds spells a name by its sounds, in private-use characters that no
+// spellBySound spells a name by its sounds, in private-use characters that no
 // folded text has, so that the one dictionary also finds homophones.
-func appendSounds(dst, chars []segment.Char) []segment.Char {
+func spellBySound(dst, chars []segment.Char) []segment.Char {
 	const privateUse = 0xE000
-	for _, c := range chars {
-		dst = append(dst, privateUse+segment.Sound(c))
+	dst = segment.AppendSounds(dst[:0], chars)
+	for i := range dst {
+		dst[i] += privateUse
 	}
 	return dst
 }

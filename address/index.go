@@ -11,7 +11,8 @@ import (
 // may share it, each through its own Matcher.
 type Index struct {
 	arrays
-	dictionary *segment.Dictionary
+	dictionary segment.Dictionary
+	local      segment.Dictionary
 	stored     settings
 }
 
@@ -45,7 +46,7 @@ func Open(data []byte) (*Index, error) {
 		}
 		return Open(data)
 	}
-	x.dictionary = segment.DictionaryOf(x.edges)
+	x.dictionary, x.local = *segment.DictionaryOf(x.edges), *segment.DictionaryOf(x.localEdges)
 	return x, nil
 }
 

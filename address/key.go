@@ -1,6 +1,10 @@
 package address
 
-import "github.com/guiyi/guiyi/segment"
+import (
+	"math/bits"
+
+	"github.com/guiyi/guiyi/segment"
+)
 
 // key tells a place from its siblings. A name's key is its hash with the top
 // bit set. A numbered part's is its label, then its counter in the low byte,
@@ -23,6 +27,15 @@ func (k key) counter() counter {
 	return counter(k)
 }
 
+// hint shortens a key and keeps its order.
+func (k key) hint() uint16 {
+	const firstName = 1 << 15
+	if k.isName() {
+		return uint16(k >> 48)
+	}
+	return uint16(min(k.label(), firstName-1))
+}
+
 func numberKey(l label, c counter) key { return key(l)<<counterBits | key(c) }
 
 func nameKey(chars []segment.Char) key {
@@ -35,9 +48,8 @@ func nameKey(chars []segment.Char) key {
 
 // mix folds a value into a hash. Every place_id depends on it.
 func mix(hash, value uint64) uint64 {
-	hash = (hash ^ value) * 0x9E3779B97F4A7C15
-	hash = (hash ^ hash>>32) * 0xD6E8FEB86659FD93
-	return hash ^ hash>>29
+	high, low := bits.Mul64(hash^value^0xD6E8FEB86659FD93, 0x9E3779B97F4A7C15)
+	return high ^ low
 }
 
 // label is a number's value, or above firstLetterLabel one or two characters: A, 甲, 东.

@@ -37,27 +37,29 @@ const sourceSections = 3
 type arrays struct {
 	source
 
-	totals    []totals // one
-	texts     []byte   // strings, each with its uvarint length; offset 0 is ""
-	places    []place  // the first is the root
-	twins     []twin   // sorted
-	divisions []divisionNode
-	edges     []segment.Edge
-	words     []word // the first is unused, and the last only ends the lists
-	postings  []posting
-	meanings  []meaning
-	longer    []wordID
-	chars     []segment.Char // library names, for near matching
-	weights   []uint8        // in tenths, how much each of those characters tells
-	gramEnds  []uint32       // by pair of sounds, where its list in grams ends
-	grams     []wordID
+	totals     []totals // one
+	texts      []byte   // strings, each with its uvarint length; offset 0 is ""
+	places     []place  // the first is the root
+	hints      []uint16 // for each place, key.hint: a sixteenth of the memory to search among siblings
+	twins      []twin   // sorted
+	divisions  []divisionNode
+	edges      []segment.Edge
+	localEdges []segment.Edge // the same, less the divisions that the library has no row in
+	words      []word         // the first is unused, and the last only ends the lists
+	postings   []posting
+	meanings   []meaning
+	longer     []wordID
+	chars      []segment.Char // library names, for near matching
+	weights    []uint8        // in tenths, how much each of those characters tells
+	gramEnds   []uint32       // by pair of sounds, where its list in grams ends
+	grams      []wordID
 }
 
 func (a *arrays) sections() []snapshot.Section {
 	return []snapshot.Section{
 		snapshot.Array(&a.settings), snapshot.Array(&a.shared), snapshot.Array(&a.rows),
-		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
-		snapshot.Array(&a.edges), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
+		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.hints), snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
+		snapshot.Array(&a.edges), snapshot.Array(&a.localEdges), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
 		snapshot.Array(&a.longer), snapshot.Array(&a.chars), snapshot.Array(&a.weights),
 		snapshot.Array(&a.gramEnds), snapshot.Array(&a.grams),
 	}
@@ -165,8 +167,8 @@ func (a *arrays) longerOf(id wordID) []wordID {
 }
 
 func (a *arrays) textAt(id textID) string {
-	text, _ := readString(a.texts[id:])
-	return text
+	start, end := stringAt(a.texts, int(id))
+	return viewOf(a.texts[start:end])
 }
 
 // within reports whether inner is outer or lies inside it.

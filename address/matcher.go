@@ -21,30 +21,24 @@ type Options struct {
 // calls, so it is for one goroutine at a time.
 type Matcher struct {
 	parser
+	directPath
+	searcher
 	assessment
-	nearSearch
+	*nearSearch
+	batch
+
 	minScore   float64
 	explaining bool
-	thorough   bool
-	tokens     []token
-	opening    []wordID
+	thorough   bool // it skips the direct path
 
-	anchors    []anchor
-	trail      []stride // the walk under way
-	stuck      []stride // roads and villages from which no walk led on
-	strides    []stride // of all candidates
-	conflicts  []*mention
-	candidates []candidate
-	best       int // in candidates; -1 if none is likely
-	walked     int
-
-	result Result
-	buffer []byte // holds the result's strings that are not in the index
+	result  Result
+	placeID [16]byte
+	buffer  []byte // holds the result's strings that are not in the index
 }
 
 // NewMatcher returns a Matcher. It fails if the region is unknown or has homonyms.
 func (x *Index) NewMatcher(options Options) (*Matcher, error) {
-	m := &Matcher{parser: parser{reading: &reading{Index: x}}, minScore: options.MinScore}
+	m := &Matcher{parser: parser{reading: reading{Index: *x}}, nearSearch: new(nearSearch), minScore: options.MinScore}
 	if options.Region != "" {
 		home, err := x.findRegion(options.Region)
 		if err != nil {
@@ -63,16 +57,33 @@ func (m *Matcher) Link(text string) *Result {
 }
 
 func (m *Matcher) link(text string) verdict {
-	m.result, m.buffer, m.candidates = Result{Extra: m.result.Extra[:0], Status: Invalid}, m.buffer[:0], m.candidates[:0]
+	m.begin(text)
+	m.startDirectly()
+	m.walkDown(&m.direct)
+	return m.finish()
+}
+
+func (m *Matcher) begin(text string) {
 	if exceedsMaxLength(text) {
+		text = ""
+	}
+	m.text.Fold(text)
+	m.starts = nil
+	if m.Rows() > 0 && !m.thorough && m.readDirectly() && m.anchor >= 0 && m.atomsArePlain() {
+		m.starts = m.postingsOf(m.hits[m.tokens[m.anchor].item].word)
+	}
+}
+
+// finish takes over where the direct walk has stopped.
+func (m *Matcher) finish() verdict {
+	extra := m.result.Extra[:0]
+	m.result = Result{}
+	m.result.Extra, m.result.Status, m.buffer, m.candidates = extra, Invalid, m.buffer[:0], m.candidates[:0]
+	if m.length() == 0 {
 		return verdict{}
 	}
-	if m.text.Fold(text); m.length() == 0 {
-		return verdict{}
-	}
-	if m.Rows() > 0 && !m.thorough && m.linkDirectly() {
-		v := verdict{winner: &m.candidates[0], place: m.candidates[0].place, certainty: certainty(m.candidates[0].logOdds, 0)}
-		if v.certainty >= m.minScore {
+	if m.direct.place != rootPlace && m.endDirectly() {
+		if v := (verdict{winner: &m.candidates[0], place: m.direct.place, certainty: certainty(m.candidates[0].logOdds, 0)}); v.certainty >= m.minScore {
 			m.fill(v)
 			return v
 		}
@@ -82,9 +93,8 @@ func (m *Matcher) link(text string) verdict {
 		m.fillParsed()
 		return verdict{}
 	}
-	m.search()
-	if (m.best < 0 || m.candidates[m.best].open) && m.addNearHits() {
-		m.search()
+	if m.search(); m.best < 0 || m.candidates[m.best].open {
+		m.searchNear()
 	}
 	v := m.decide()
 	m.fill(v)

@@ -245,7 +245,7 @@ func (r *reading) mistypedAt(at int32) (mention, bool) {
 		if r.spots[end-1].class&divisionSuffix == 0 {
 			continue
 		}
-		r.sounds = appendSounds(r.sounds[:0], r.text.Chars[at:end])
+		r.sounds = spellBySound(r.sounds, r.text.Chars[at:end])
 		m := mention{span: span{at, end}, levels: anyLevel, leading: true}
 		if id := wordID(r.dictionary.Lookup(r.sounds)); id != noWord {
 			m.meanings, m.level = r.meaningsOf(id), r.meaningsOf(id)[0].level

@@ -57,7 +57,7 @@ func (c *compiler) findAliases(moved []placeID) map[string][]placeID {
 // indexNames puts every name and alias of the library in the dictionary.
 func (c *compiler) indexNames(aliases map[string][]placeID) {
 	x := &c.index
-	r := &reading{Index: x}
+	r := &reading{Index: *x}
 	var names []*name
 	byKey := map[key]*name{}
 	for id := range x.places {
@@ -102,7 +102,19 @@ func (c *compiler) indexNames(aliases map[string][]placeID) {
 	}
 	c.layOut(x)
 	x.weights = weights.flatten(x.words, func(w *word) *uint32 { return &w.chars })
-	x.indexGrams()
+	if len(x.places) > 1 {
+		x.indexGrams()
+		x.localEdges = c.dictionary.Subset(func(value uint32) bool { return x.isLocal(wordID(value)) }).Edges()
+	}
+}
+
+// isLocal reports whether a clean address in this library can have a word.
+func (a *arrays) isLocal(id wordID) bool {
+	return a.words[id].class != 0 || a.words[id].counter != noCounter || len(a.longerOf(id)) > 0 ||
+		slices.ContainsFunc(a.meaningsOf(id), func(m meaning) bool {
+			d := &a.divisions[m.division]
+			return d.place != rootPlace || a.divisions[d.path[County]].place != rootPlace || d.level == County && a.divisions[d.path[City]].place != rootPlace
+		})
 }
 
 func (c *compiler) addName(id wordID, n *name) {

@@ -13,7 +13,8 @@ import (
 // names that share the most pairs with the text are then aligned with it.
 
 const (
-	longestGramList = 600 // a pair that more names have tells too little
+	longestGramList = 2000 // a pair that more names have tells too little
+	usualGramsRead  = 160  // common pairs are read only for want of rare ones
 	mostAligned     = 8
 	longestNearName = 40
 
@@ -43,15 +44,16 @@ func (a *arrays) indexGrams() {
 		return
 	}
 	var grams []int
+	var sounds []uint16
 	eachGram := func(visit func(gram int, id wordID)) {
 		for id := range wordID(len(a.words) - 1) {
 			chars, weights := a.nameOf(id)
 			if len(a.postingsOf(id)) == 0 || len(chars) < 3 || len(chars) > longestNearName {
 				continue
 			}
-			grams = grams[:0]
+			grams, sounds = grams[:0], segment.AppendSounds(sounds[:0], chars)
 			for i := 1; i < len(chars); i++ {
-				if g := gram(segment.Sound(chars[i-1]), segment.Sound(chars[i])); g != 0 && max(weights[i-1], weights[i]) > suffixWeight && !slices.Contains(grams, g) {
+				if g := gram(sounds[i-1], sounds[i]); g != 0 && max(weights[i-1], weights[i]) > suffixWeight && !slices.Contains(grams, g) {
 					grams = append(grams, g)
 					visit(g, id)
 				}
@@ -74,9 +76,12 @@ func (a *arrays) indexGrams() {
 // nearSearch is the scratch memory of near matching.
 type nearSearch struct {
 	overlap []uint8 // by word, how many pairs it shares with the text
-	touched []wordID
+	lists   [][]wordID
+	sharing []wordID
 	ranked  []rankedWord
 	heard   []uint16 // the sound of each character; 0 where no name can be
+	spoken  []uint16 // the sounds of the name being aligned
+	audible span     // of heard, from the first sound to the last
 	pairs   []pairing
 }
 
@@ -91,15 +96,22 @@ func (m *Matcher) addNearHits() bool {
 		return false
 	}
 	m.listen()
-	m.countSharedGrams()
+	m.rankByGrams()
 	exact := len(m.hits)
+	enough := float32(-1)
 	for _, r := range m.ranked {
+		if r.score < enough {
+			break
+		}
 		h := m.align(r.word)
 		inside := func(longer hit) bool {
 			return !longer.cut && longer.start <= h.start && h.end <= longer.end && longer.span != h.span && longer.gain > h.gain
 		}
 		if !h.empty() && !m.isAccident(h) && !slices.ContainsFunc(m.hits[:exact], inside) {
 			m.hits = append(m.hits, h)
+			if h.loss <= swapLoss && !h.cut {
+				enough = r.score - 0.5 // only an equal could rival a name with one slip
+			}
 		}
 	}
 	return len(m.hits) > exact
@@ -107,13 +119,11 @@ func (m *Matcher) addNearHits() bool {
 
 // listen notes the sounds of the text, but for what is surely not part of a misspelt name.
 func (m *Matcher) listen() {
-	m.heard = m.heard[:0]
-	for at, c := range m.text.Chars {
-		sound := segment.Sound(c)
+	m.heard = segment.AppendSounds(m.heard[:0], m.text.Chars)
+	for at := range m.heard {
 		if role := m.spots[at].role; role == noiseRole || role == floorRole {
-			sound = 0
+			m.heard[at] = 0
 		}
-		m.heard = append(m.heard, sound)
 	}
 	for _, mention := range m.mentions {
 		if !mention.short && mention.leading {
@@ -134,33 +144,50 @@ func (m *Matcher) listen() {
 			}
 		}
 	}
+	m.audible = span{0, m.length()}
+	for !m.audible.empty() && m.heard[m.audible.start] == 0 {
+		m.audible.start++
+	}
+	for !m.audible.empty() && m.heard[m.audible.end-1] == 0 {
+		m.audible.end--
+	}
 }
 
-func (m *Matcher) countSharedGrams() {
+// rankByGrams finds the names that share the most, and the rarest, pairs with the text.
+func (m *Matcher) rankByGrams() {
 	if m.overlap == nil {
 		m.overlap = make([]uint8, len(m.words))
 	}
-	shared := m.overlap
-	m.touched, m.ranked = m.touched[:0], m.ranked[:0]
+	m.lists, m.sharing, m.ranked = m.lists[:0], m.sharing[:0], m.ranked[:0]
 	for at := 1; at < len(m.heard); at++ {
-		g := gram(m.heard[at-1], m.heard[at])
-		if g == 0 || m.gramEnds[g]-m.gramEnds[g-1] > longestGramList {
-			continue
-		}
-		names := m.grams[m.gramEnds[g-1]:m.gramEnds[g]]
-		rarity := uint8(12 - bits.Len(uint(len(names))))
-		for _, id := range names {
-			if shared[id] == 0 {
-				m.touched = append(m.touched, id)
-			}
-			shared[id] = min(shared[id], 240) + rarity
+		if g := gram(m.heard[at-1], m.heard[at]); g != 0 && m.gramEnds[g] > m.gramEnds[g-1] {
+			m.lists = append(m.lists, m.grams[m.gramEnds[g-1]:m.gramEnds[g]])
 		}
 	}
-	for _, id := range m.touched {
-		count := float32(shared[id])
-		shared[id] = 0
-		w := &m.words[id]
-		score := min(count/7, w.weight) - 0.3*w.weight
+	slices.SortFunc(m.lists, func(a, b []wordID) int { return len(a) - len(b) })
+	var most uint8
+	read := 0
+	for i, names := range m.lists {
+		if read += len(names); len(names) > longestGramList || i > 1 && read > usualGramsRead {
+			break
+		}
+		rarity := uint8(13 - bits.Len(uint(len(names))))
+		for _, id := range names {
+			count := m.overlap[id]
+			if count == 0 {
+				m.sharing = append(m.sharing, id)
+			}
+			count = min(count, 240) + rarity
+			m.overlap[id], most = count, max(most, count)
+		}
+	}
+	for _, id := range m.sharing {
+		count := m.overlap[id]
+		if m.overlap[id] = 0; count < min(most/2, 16) {
+			continue
+		}
+		weight := m.words[id].weight
+		score := min(float32(count)/8, weight) - 0.3*weight
 		if score < -0.3 || len(m.ranked) == mostAligned && score <= m.ranked[mostAligned-1].score || !m.mayBeNear(id) {
 			continue
 		}
@@ -194,18 +221,22 @@ type pairing struct {
 func (m *Matcher) align(id wordID) hit {
 	name, weights := m.nameOf(id)
 	var before [longestNearName + 1]float32 // the cost of dropping name[:i]
-	for i, c := range name {
-		before[i+1] = before[i] + float32(max(weights[i], m.distinction(c, i, name)))/coreWeight
+	for i := range name {
+		before[i+1] = before[i] + float32(max(weights[i], distinction(name, i)))/coreWeight
 	}
 	size := int32(len(name))
+	m.spoken = segment.AppendSounds(m.spoken[:0], name)
 	m.pairs = m.pairs[:0]
 	var best pairing
 	var bestEnd int32
 	cut := false
 	for i := range size {
-		sound := segment.Sound(name[i])
-		for j, heard := range m.heard {
-			j := int32(j)
+		sound, following := m.spoken[i], name[min(i+1, size-1)]
+		for j := m.audible.start; j < m.audible.end; j++ {
+			heard := m.heard[j]
+			if heard != sound && m.text.Chars[j] != following {
+				continue
+			}
 			next := pairing{name: i, text: j, size: 1, start: j, gain: float32(weights[i]) / coreWeight}
 			switch {
 			case heard == 0:
@@ -241,8 +272,8 @@ func (m *Matcher) align(id wordID) hit {
 }
 
 // distinction is the least that dropping a character costs.
-func (m *Matcher) distinction(c segment.Char, at int, name []segment.Char) uint8 {
-	if c <= 'Z' || at == len(name)-2 && at > 1 && (c == '东' || c == '西' || c == '南' || c == '北' || c == '中') && name[at+1] != '心' {
+func distinction(name []segment.Char, at int) uint8 {
+	if c := name[at]; c <= 'Z' || at == len(name)-2 && at > 1 && (c == '东' || c == '西' || c == '南' || c == '北' || c == '中') && name[at+1] != '心' {
 		return distinguishingWeight
 	}
 	return 0

@@ -16,7 +16,7 @@ type part struct {
 // parser splits text into parts without the library. It parses the library's
 // own rows, addresses that have no library, and whatever a link leaves over.
 type parser struct {
-	*reading
+	reading
 	parts []part
 	seen  levelSet
 	last  part

@@ -9,7 +9,7 @@ import (
 // reading is what one pass finds in a text, before any place is chosen: every
 // known name, the numbered parts, and the divisions.
 type reading struct {
-	*Index
+	Index                  // a copy, which saves a pointer on every look-up
 	home        divisionID // settles homonyms, and stands in where the text names no division
 	homeMeaning [1]meaning
 

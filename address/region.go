@@ -112,7 +112,7 @@ func (r *reading) setHome(home divisionID) {
 
 // findRegion returns the one division that a name stands for.
 func (x *Index) findRegion(name string) (divisionID, error) {
-	r := reading{Index: x}
+	r := reading{Index: *x}
 	r.read(name)
 	if meanings := x.meaningsOf(wordID(x.dictionary.Lookup(r.text.Chars))); r.region == noDivision && len(meanings) > 0 {
 		r.mentions = append(r.mentions[:0], mention{span: span{0, r.length()}, meanings: meanings, levels: anyLevel, leading: true})

@@ -12,6 +12,18 @@ import (
 // down the tree as far as the text leads. Wherever a walk stops, assess checks
 // the whole text against that path.
 
+// searcher is the state of the search.
+type searcher struct {
+	anchors    []anchor
+	trail      []stride // the walk under way
+	stuck      []stride // roads and villages from which no walk led on
+	strides    []stride // of all candidates
+	conflicts  []*mention
+	candidates []candidate
+	best       int // in candidates; -1 if none is likely
+	walked     int
+}
+
 // stride is a place on a walk, and the text that led to it: none if it was passed over.
 type stride struct {
 	span
@@ -35,15 +47,49 @@ const (
 )
 
 func (m *Matcher) search() {
-	m.candidates, m.strides, m.stuck, m.anchors = m.candidates[:0], m.strides[:0], m.stuck[:0], m.anchors[:0]
+	m.candidates, m.strides, m.stuck = m.candidates[:0], m.strides[:0], m.stuck[:0]
 	m.best, m.walked = -1, 0
-	for i := range m.hits {
-		if h := &m.hits[i]; len(m.postingsOf(h.word)) > 0 {
-			rarity := h.gain - float32(bits.Len(uint(len(m.postingsOf(h.word)))))/2
-			m.anchors = append(m.anchors, anchor{h, rarity + float32(h.end)/8})
+	if m.walkFromHits(m.hits); m.settled() {
+		return
+	}
+	m.walkFromRegion()
+	// Two stretches of a road show as well as fifty that it settles nothing.
+	slices.SortStableFunc(m.stuck, func(a, b stride) int { return cmp.Compare(b.gain, a.gain) })
+	for _, s := range m.stuck[:min(len(m.stuck), 3)] {
+		if m.best < 0 || m.candidates[m.best].rank < s.gain+numberGain {
+			m.trail = append(m.trail[:0], s)
+			m.conclude()
 		}
 	}
-	slices.SortStableFunc(m.anchors, func(a, b anchor) int { return cmp.Compare(b.promise, a.promise) })
+}
+
+// searchNear looks again, with the names that the text nearly has.
+func (m *Matcher) searchNear() {
+	exact := len(m.hits)
+	if !m.addNearHits() {
+		return
+	}
+	// A misspelt road may change the verdict on an estate that was found before.
+	for _, c := range m.candidates {
+		if start := m.stridesOf(&c)[0].start; slices.ContainsFunc(m.hits[exact:], func(h hit) bool { return h.end <= start }) {
+			m.search()
+			return
+		}
+	}
+	m.walkFromHits(m.hits[exact:])
+}
+
+func (m *Matcher) walkFromHits(hits []hit) {
+	m.anchors = m.anchors[:0]
+	for i := range hits {
+		if h := &hits[i]; len(m.postingsOf(h.word)) > 0 {
+			next := anchor{h, h.gain - float32(bits.Len(uint(len(m.postingsOf(h.word)))))/2 + float32(h.end)/8}
+			at := len(m.anchors)
+			for m.anchors = append(m.anchors, next); at > 0 && m.anchors[at-1].promise < next.promise; at-- {
+				m.anchors[at], m.anchors[at-1] = m.anchors[at-1], next
+			}
+		}
+	}
 	var settledBy span
 	for _, a := range m.anchors {
 		// Once a walk explains everything, only another reading of its name can rival it.
@@ -52,16 +98,6 @@ func (m *Matcher) search() {
 		}
 		if settledBy.empty() && m.settled() {
 			settledBy = a.span
-		}
-	}
-	if m.settled() {
-		return
-	}
-	m.walkFromRegion()
-	for _, s := range m.stuck {
-		if m.best < 0 || m.candidates[m.best].rank < s.gain+numberGain {
-			m.trail = append(m.trail[:0], s)
-			m.conclude()
 		}
 	}
 }
@@ -76,12 +112,11 @@ func (m *Matcher) settled() bool { return m.best >= 0 && m.candidates[m.best].co
 func (m *Matcher) walkFrom(h *hit) {
 	postings := m.postingsOf(h.word)
 	within := noDivision
-	if len(postings) > 4 && !m.explaining && len(m.mentions) > 0 && !m.mentions[0].short && !m.mentions[0].overlaps(h.span) {
-		path := &m.divisions[m.region].path
-		within = cmp.Or(path[City], path[Province])
+	if city := m.statedCity(); city != noDivision && !m.explaining && !m.mentions[0].overlaps(h.span) {
+		within = city
 	}
 	for _, p := range postings {
-		if m.related(p.division, within) {
+		if m.related(p.division, within) || m.divisions[p.division].path[Province] == noDivision {
 			m.trail = append(m.trail[:0], stride{span: h.span, place: p.place, gain: h.gain, loss: h.loss, cut: h.cut})
 			m.walk(h.end, 0)
 		}
@@ -112,7 +147,9 @@ func (m *Matcher) walk(at int32, skips int) bool {
 	case skips > 0, p.key.counter() == fragment:
 		return false
 	case len(m.trail) == 1 && p.level() <= Road && p.row == noRow:
-		m.stuck = append(m.stuck, last) // a road has many of these, and they seldom matter
+		if m.related(p.division(), m.region) {
+			m.stuck = append(m.stuck, last) // a road has many of these, and they seldom matter
+		}
 	default:
 		m.conclude()
 	}
@@ -139,7 +176,8 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	if near > first {
 		advanced = m.splitDigits(p, &m.atoms[near-1], m.atoms[near-1].start)
 	}
-	if p.is(hasOptional) && skips < mostSkips && p.children <= mostSkippedTo && next < m.length() {
+	blocked := p.level() < Building && m.startsUnknownName(next)
+	if p.is(hasOptional) && skips < mostSkips && p.children <= mostSkippedTo && next < m.length() && !blocked {
 		for i := range placeID(p.children) {
 			if child := &m.places[p.firstChild+i]; child.children > 0 && mayBeLeftOut(p, child) {
 				advanced = m.take(stride{place: p.firstChild + i, loss: leftOutLoss}, at, skips+1) || advanced
@@ -148,13 +186,27 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	}
 	if !advanced {
 		m.stepToNames(p, span{next + 1, next + farthestName})
-		for i := near; i < min(near+farthestAtoms, len(m.atoms)); i++ {
+		for i := near; i < min(near+farthestAtoms, len(m.atoms)) && !blocked; i++ {
 			if i == first || !m.atoms[i-1].joined && !m.atoms[i-1].listed {
 				m.stepToNumber(p, i)
 			}
 		}
 	}
 	return advanced
+}
+
+// startsUnknownName reports whether a name that the library lacks starts at a
+// position. The numbers after it are its own, so no walk need try them.
+func (m *Matcher) startsUnknownName(at int32) bool {
+	if at+1 >= m.length() || m.spots[at].role != coreRole || m.spots[at+1].role != coreRole {
+		return false
+	}
+	for i := range m.hits {
+		if h := &m.hits[i]; h.start <= at && h.end > at+1 {
+			return false
+		}
+	}
+	return true
 }
 
 // nextContent passes over suffixes, notes and divisions.
@@ -175,27 +227,50 @@ func (m *Matcher) take(s stride, at int32, skips int) bool {
 	return advanced
 }
 
-// firstChildFrom returns the first child whose key is k or more, or the end of the children.
-func (m *Matcher) firstChildFrom(p *place, k key) placeID {
-	low, high := p.firstChild, p.firstChild+placeID(p.children)
-	for low < high {
-		if middle := low + (high-low)/2; m.places[middle].key < k {
-			low = middle + 1
-		} else {
-			high = middle
-		}
+// childrenLabelled returns the children with k's name, or with its label and any counter.
+func (a *arrays) childrenLabelled(p *place, k key) (from, to placeID) {
+	from, to = a.childrenHinted(p, k)
+	for from < to && a.places[from].key.label() != k.label() {
+		from++
+	}
+	for to > from && a.places[to-1].key.label() != k.label() {
+		to--
+	}
+	return from, to
+}
+
+// childrenHinted is childrenLabelled with a few false matches, and reads no place.
+func (a *arrays) childrenHinted(p *place, k key) (from, to placeID) {
+	hints, hint := a.hints[p.firstChild:][:p.children], k.hint()
+	low := 0
+	if guess := int(hint) - 1; uint(guess) < uint(len(hints)) && hints[guess] == hint && (guess == 0 || hints[guess-1] < hint) {
+		low = guess // buildings and units are mostly numbered from 1
+	} else {
+		low = firstAtLeast(hints, hint)
+	}
+	high := low
+	for high < len(hints) && hints[high] == hint {
+		high++
+	}
+	return p.firstChild + placeID(low), p.firstChild + placeID(high)
+}
+
+// firstAtLeast returns the index of the first hint that is not less, or of the last.
+func firstAtLeast(hints []uint16, hint uint16) (low int) {
+	for size := len(hints); size > 1; size -= size / 2 {
+		// Written without a branch, which the processor would guess wrong half the time.
+		low += size / 2 & ((int(hints[low+size/2-1]) - int(hint)) >> 31)
 	}
 	return low
 }
 
 func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
-	end := p.firstChild + placeID(p.children)
-	if !m.places[end-1].key.isName() {
+	if m.hints[p.firstChild+placeID(p.children)-1] < nameBit.hint() {
 		return false
 	}
 	for i := range m.hits {
 		if h := &m.hits[i]; h.start >= starts.start && h.start < starts.end {
-			if id := m.firstChildFrom(p, h.key); id < end && m.places[id].key == h.key && !m.places[id].is(isDivision) {
+			if id, end := m.childrenLabelled(p, h.key); id < end && !m.places[id].is(isDivision) {
 				// A name that stops mid-word may be refused, so the place before it stays a candidate.
 				whole := h.loss == 0 && (m.spots[h.end].role != coreRole || m.gapBefore(h.end))
 				advanced = m.take(stride{span: h.span, place: id, gain: h.gain, loss: h.loss, cut: h.cut}, h.end, 0) && whole || advanced
@@ -207,12 +282,11 @@ func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
 
 func (m *Matcher) stepToNumber(p *place, index int) (advanced bool) {
 	a := &m.atoms[index]
-	end := p.firstChild + placeID(p.children)
 	for _, l := range [...]label{a.onFloor, a.label} {
 		if l == noLabel || advanced {
 			continue
 		}
-		for id := m.firstChildFrom(p, numberKey(l, noCounter)); id < end && m.places[id].key.label() == l; id++ {
+		for id, end := m.childrenLabelled(p, numberKey(l, noCounter)); id < end; id++ {
 			if loss := m.numberLoss(index, &m.places[id]); loss < ruledOut {
 				advanced = m.take(stride{span: a.span, place: id, gain: numberGain, loss: loss}, a.end, 0) || advanced
 			}
@@ -276,14 +350,13 @@ func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
 	if a.counter != bare && a.counter != room || a.joined || a.listed || !a.label.isNumber() || m.text.Chars[from] == '0' || p.children == 0 {
 		return false
 	}
-	end := p.firstChild + placeID(p.children)
 	for cut := from + 1; cut <= a.labelEnd; cut++ {
 		isRoom := cut == a.labelEnd
 		if isRoom && from == a.start || !isRoom && (cut > from+longestPiece || a.labelEnd-cut < shortestRoom) {
 			continue
 		}
 		l := labelOf(m.text.Chars[from:cut])
-		for id := m.firstChildFrom(p, numberKey(l, noCounter)); id < end && m.places[id].key.label() == l; id++ {
+		for id, end := m.childrenLabelled(p, numberKey(l, noCounter)); id < end; id++ {
 			switch child := &m.places[id]; {
 			case isRoom && child.level() == Room:
 				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced

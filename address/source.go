@@ -17,11 +17,19 @@ func appendString(dst []byte, s string) []byte {
 
 // readString returns a string that shares data's memory, and what follows it.
 func readString(data []byte) (string, []byte) {
-	length, size := uint64(data[0]), 1
-	if length >= 0x80 {
-		length, size = binary.Uvarint(data)
+	start, end := stringAt(data, 0)
+	return viewOf(data[start:end]), data[end:]
+}
+
+// stringAt is small enough to be inlined, unlike binary.Uvarint.
+func stringAt(data []byte, at int) (start, end int) {
+	for shift := 0; ; shift += 7 {
+		b := data[at]
+		at++
+		if end |= int(b&0x7F) << (shift & 31); b < 0x80 {
+			return at, at + end
+		}
 	}
-	return viewOf(data[size:][:length]), data[size:][length:]
 }
 
 func viewOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
@@ -36,21 +44,31 @@ type storedRow struct {
 }
 
 func (s *source) rowAt(id rowID) (row storedRow) {
-	data := s.rows[id-1:]
-	row.head, row.tail = binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:])
-	row.id, data = readString(data[rowHeaderSize:])
-	row.aliases, row.rest = readString(data)
+	row.head, row.tail = s.sharedOffsets(id)
+	start, end := stringAt(s.rows, int(id)-1+rowHeaderSize)
+	row.id = viewOf(s.rows[start:end])
+	start, end = stringAt(s.rows, end)
+	row.aliases, row.rest = viewOf(s.rows[start:end]), s.rows[end:]
 	return row
+}
+
+func (s *source) sharedOffsets(id rowID) (head, tail uint32) {
+	return binary.LittleEndian.Uint32(s.rows[id-1:]), binary.LittleEndian.Uint32(s.rows[id+3:])
 }
 
 // readShared reads a head or a tail into fields, and returns its piece of the address.
 func (s *source) readShared(offset uint32, fields []string) string {
-	data := s.shared[offset:]
+	data := viewOf(s.shared)
+	at := int(offset)
 	for i := range fields {
-		fields[i], data = readString(data)
+		start, end := at+1, at+1+int(data[at])
+		if data[at] >= 0x80 {
+			start, end = stringAt(s.shared, at)
+		}
+		fields[i], at = data[start:end], end
 	}
-	address, _ := readString(data)
-	return address
+	start, end := stringAt(s.shared, at)
+	return data[start:end]
 }
 
 func (f *Fields) head() []string { return f[Province:Building] }

@@ -34,7 +34,7 @@ func (v *vocabulary) intern(chars []segment.Char) wordID {
 
 // layOut gives x the words collected so far.
 func (v *vocabulary) layOut(x *Index) {
-	x.dictionary, x.edges = v.dictionary, v.dictionary.Edges()
+	x.dictionary, x.edges = *v.dictionary, v.dictionary.Edges()
 	x.words = append(append(make([]word, 0, len(v.words)+1), v.words...), word{})
 	x.postings = v.postings.flatten(x.words, func(w *word) *uint32 { return &w.postings })
 	x.meanings = v.meanings.flatten(x.words, func(w *word) *uint32 { return &w.meanings })

@@ -3,6 +3,7 @@ package linker
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -26,6 +27,7 @@ type addressLinker struct {
 // scratch is what one goroutine needs to link one Address.
 type scratch struct {
 	matcher *address.Matcher
+	texts   []string
 	joined  []byte
 }
 
@@ -86,38 +88,42 @@ func (a *addressLinker) borrow() *scratch {
 	return &scratch{matcher: matcher}
 }
 
+// feed gives the matcher each row's address, or the empty string where it is NULL.
+func (a *addressLinker) feed(s *scratch, input *rows.Batch) {
+	s.texts, s.joined = s.texts[:0], s.joined[:0]
+	for row := range input.Len() {
+		text := input.Cell(row, a.parts[0])
+		if len(a.parts) > 1 {
+			// If joined moves as it grows, earlier texts keep its old memory.
+			start := len(s.joined)
+			for _, column := range a.parts {
+				s.joined = appendPart(s.joined, start, input.Cell(row, column))
+			}
+			text = unsafe.String(unsafe.SliceData(s.joined[start:]), len(s.joined)-start)
+		}
+		s.texts = append(s.texts, text)
+	}
+	s.matcher.Feed(s.texts)
+}
+
+// link appends the next row's results.
 func (a *addressLinker) link(s *scratch, input *rows.Batch, row int, results *rows.Batch, counts *Counts) {
-	text, isNull := a.text(s, input, row)
-	if isNull {
+	result := s.matcher.Next()
+	if result.Status == address.Invalid && !slices.ContainsFunc(a.parts, func(column int) bool { return !input.IsNull(row, column) }) {
 		counts.Null++
 		for range a.columns {
 			results.AppendNull()
 		}
 		return
 	}
-	result := s.matcher.Link(text)
 	counts.ByStatus[result.Status]++
 	counts.ByLevel[result.LinkLevel]++
 	a.appendResult(results, result)
 }
 
-// text returns a row's address, which is NULL only if all its parts are. The
-// string is valid until the next call.
-func (a *addressLinker) text(s *scratch, input *rows.Batch, row int) (text string, isNull bool) {
-	if len(a.parts) == 1 {
-		return input.Cell(row, a.parts[0]), input.IsNull(row, a.parts[0])
-	}
-	s.joined, isNull = s.joined[:0], true
-	for _, column := range a.parts {
-		isNull = isNull && input.IsNull(row, column)
-		s.joined = appendPart(s.joined, input.Cell(row, column))
-	}
-	return unsafe.String(unsafe.SliceData(s.joined), len(s.joined)), isNull
-}
-
 // appendPart keeps numbers apart: building 3 and room 501 are not room 3501.
-func appendPart(joined []byte, part string) []byte {
-	last, _ := utf8.DecodeLastRune(joined)
+func appendPart(joined []byte, start int, part string) []byte {
+	last, _ := utf8.DecodeLastRune(joined[start:])
 	first, _ := utf8.DecodeRuneInString(part)
 	if isNumbering(last) && isNumbering(first) {
 		joined = append(joined, ' ')
@@ -130,33 +136,18 @@ func isNumbering(r rune) bool {
 }
 
 func (a *addressLinker) appendResult(results *rows.Batch, result *address.Result) {
-	appendValue(results, result.ID)
-	appendValue(results, result.Address)
-	for _, value := range result.Fields[address.Province:] {
-		appendValue(results, value)
-	}
-	appendValue(results, result.Rest)
-	appendValue(results, result.DivisionCode)
-	appendValue(results, result.PlaceID)
-	appendValue(results, result.AddressLevel.String())
-	appendValue(results, result.LinkLevel.String())
-	results.Append(result.Status.String())
 	score := formatScore(result.Score)
+	results.AppendValues(result.ID, result.Address)
+	results.AppendValues(result.Fields[address.Province:]...)
+	results.AppendValues(result.Rest, result.DivisionCode, result.PlaceID,
+		result.AddressLevel.String(), result.LinkLevel.String(), result.Status.String())
 	results.AppendBytes(score[:])
 	for _, position := range a.carry {
 		if len(result.Extra) == 0 {
 			results.AppendNull()
 		} else {
-			appendValue(results, result.Extra[position])
+			results.AppendValues(result.Extra[position])
 		}
-	}
-}
-
-func appendValue(results *rows.Batch, value string) {
-	if value == "" {
-		results.AppendNull()
-	} else {
-		results.Append(value)
 	}
 }
 

@@ -107,6 +107,7 @@ func (l *Linker) Link(input, results *rows.Batch) []Counts {
 	scratches := make([]*scratch, len(l.addresses))
 	for i, a := range l.addresses {
 		scratches[i] = a.borrow()
+		a.feed(scratches[i], input)
 	}
 	for row := range input.Len() {
 		for i, a := range l.addresses {

@@ -144,7 +144,7 @@ func TestAppendPart(t *testing.T) {
 	} {
 		var joined []byte
 		for _, part := range parts {
-			joined = appendPart(joined, part)
+			joined = appendPart(joined, 0, part)
 		}
 		if string(joined) != want {
 			t.Errorf("%q joins to %q, want %q", parts, joined, want)

@@ -49,6 +49,20 @@ func (b *Batch) AppendBytes(cell []byte) {
 	b.Append(unsafe.String(unsafe.SliceData(cell), len(cell)))
 }
 
+// AppendValues adds a copy of each cell, or NULL for an empty one.
+func (b *Batch) AppendValues(cells ...string) {
+	data, ends := b.data, b.ends
+	for _, cell := range cells {
+		null := uint32(nullBit)
+		if cell != "" {
+			data, null = append(data, cell...), 0
+		}
+		data = append(data, '\t')
+		ends = append(ends, uint32(len(data))|null)
+	}
+	b.data, b.ends = data, ends
+}
+
 // AppendNull adds a NULL cell.
 func (b *Batch) AppendNull() {
 	b.data = append(b.data, '\t')

@@ -97,7 +97,7 @@ const (
 	closeBracket = Char(Open)
 )
 
-// SoundCount bounds the values of Sound.
+// SoundCount bounds the values of AppendSounds.
 const SoundCount = 512
 
 var sounds = sync.OnceValue(func() *[1 << 16]uint16 {
@@ -119,9 +119,15 @@ var sounds = sync.OnceValue(func() *[1 << 16]uint16 {
 	return table
 })
 
-// Sound returns a number that characters share when they are read alike, tone
-// aside, or 0 for a character with no known reading.
-func Sound(c Char) uint16 { return sounds()[c] }
+// AppendSounds appends, for each character, a number that it shares with those
+// that are read alike, tone aside; or 0 if it has no known reading.
+func AppendSounds(dst []uint16, chars []Char) []uint16 {
+	table := sounds()
+	for _, c := range chars {
+		dst = append(dst, table[c])
+	}
+	return dst
+}
 
 // dataLines yields the lines of an embedded table that are not comments.
 func dataLines(table string) iter.Seq[string] {

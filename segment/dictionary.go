@@ -1,5 +1,7 @@
 package segment
 
+import "slices"
+
 // Dictionary maps folded words to non-zero values. It is a trie whose edges
 // lie in one open-addressed table, after a direct table of first characters.
 // An edge is placed by the hash of the characters that lead to it, so the
@@ -28,10 +30,7 @@ const firstChars = 1 << 16
 
 // NewDictionary returns an empty Dictionary with room for about this many characters.
 func NewDictionary(chars int) *Dictionary {
-	slots := 1 << 8
-	for slots < chars*3/2 {
-		slots *= 2
-	}
+	slots := 2*chars + 16
 	return &Dictionary{edges: make([]Edge, firstChars+slots), hashes: make([]uint32, 1, chars+1)}
 }
 
@@ -66,6 +65,37 @@ func (d *Dictionary) Add(word []Char, value uint32) uint32 {
 	return edge.value
 }
 
+// Subset returns a Dictionary of the words whose values are kept. It is dense,
+// so a small one stays in the processor's cache where the whole would not.
+func (d *Dictionary) Subset(keep func(value uint32) bool) *Dictionary {
+	arriving := make([]Edge, len(d.hashes))
+	for _, edge := range d.edges {
+		arriving[edge.to] = edge
+	}
+	needed, count := make([]bool, len(arriving)), 0
+	var kept []uint32
+	for _, edge := range arriving[1:] {
+		if edge.value != 0 && keep(edge.value) {
+			kept = append(kept, edge.to)
+			for node := edge.to; node != 0 && !needed[node]; node = arriving[node].from {
+				needed[node] = true
+				count++
+			}
+		}
+	}
+	subset := NewDictionary(count)
+	var word []Char
+	for _, end := range kept {
+		word = word[:0]
+		for node := end; node != 0; node = arriving[node].from {
+			word = append(word, arriving[node].char)
+		}
+		slices.Reverse(word)
+		subset.Add(word, arriving[end].value)
+	}
+	return subset
+}
+
 // Lookup returns a word's value, or 0.
 func (d *Dictionary) Lookup(word []Char) uint32 {
 	if value, length := d.Longest(word); length == len(word) {
@@ -81,16 +111,19 @@ func (d *Dictionary) Longest(chars []Char) (value uint32, length int) {
 		return 0, 0
 	}
 	edge, hash, table := &d.edges[chars[0]], extendHash(0, chars[0]), d.edges[firstChars:]
-	for end := 1; ; end++ {
-		if edge.value != 0 {
-			value, length = edge.value, end
-		}
-		if end == len(chars) || edge.onward&onwardBit(chars[end]) == 0 {
-			return value, length
-		}
-		hash = extendHash(hash, chars[end])
-		edge = slot(table, hash, edge.to, chars[end])
+	if edge.value != 0 {
+		value, length = edge.value, 1
 	}
+	for i, c := range chars[1:] {
+		if edge.onward&onwardBit(c) == 0 {
+			break
+		}
+		hash = extendHash(hash, c)
+		if edge = slot(table, hash, edge.to, c); edge.value != 0 {
+			value, length = edge.value, i+2
+		}
+	}
+	return value, length
 }
 
 // Scan appends every word that starts in Chars[from:to], overlapping ones too,
@@ -119,12 +152,15 @@ func (d *Dictionary) Scan(found []Match, text *Text, from, to int) []Match {
 
 func extendHash(hash uint32, c Char) uint32 { return (hash + uint32(c)) * 0x9E3779B1 }
 
-func onwardBit(c Char) uint16 { return 1 << ((c ^ c>>4) & 15) }
+func onwardBit(c Char) uint16 { return 1 << (c & 15) }
 
 // slot returns the edge that leaves a node by c, or the empty slot where it would be.
 func slot(table []Edge, hash, from uint32, c Char) *Edge {
 	for i := int(uint64(hash) * uint64(len(table)) >> 32); ; i++ {
-		if edge := &table[i&(len(table)-1)]; edge.from == from && edge.char == c || edge.to == 0 {
+		if i == len(table) {
+			i = 0
+		}
+		if edge := &table[i]; edge.from == from && edge.char == c || edge.to == 0 {
 			return edge
 		}
 	}

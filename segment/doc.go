@@ -5,7 +5,7 @@
 // finds every known word in it in one pass. Neither allocates once warm, and a
 // Dictionary is one flat array that can be used straight from a mapped file.
 //
-// [Sound] tells which characters are read alike, and [Words] splits a name
+// [AppendSounds] tells which characters are read alike, and [Words] splits a name
 // that no dictionary knows into everyday words and its distinctive core.
 package segment
 

@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"slices"
 	"strconv"
 )
 
@@ -24,7 +23,10 @@ func isSpelledDigit(c Char) bool { return numeralValues[c]-1 < 10 }
 // in names too (三元里 becomes 3元里): a rewrite that ignores what follows
 // treats a name the same alone and inside an address.
 func (t *Text) spellOut() {
-	n := len(t.Chars)
+	n, kept := len(t.Chars), 0
+	for numeralValues[t.Chars[kept]] == 0 {
+		kept++
+	}
 	// The new text grows behind the old one, since 十 becomes two characters.
 	t.Chars = append(t.Chars, 0)
 	var carried Mark
@@ -36,7 +38,7 @@ func (t *Text) spellOut() {
 		t.Chars, t.Marks, t.starts = append(t.Chars, c), append(t.Marks, mark|carried), append(t.starts, start)
 		carried = 0
 	}
-	for i := 0; i < n; {
+	for i := kept; i < n; {
 		c, value := t.Chars[i], numeralValues[t.Chars[i]]
 		switch {
 		case value == ordinal:
@@ -48,6 +50,13 @@ func (t *Text) spellOut() {
 		case c == '一' && i > 0 && IsDigit(t.Chars[i-1]) && IsDigit(t.Chars[i+1]):
 			carried |= Gap | Dash // 3一501: the key beside the dash
 			i++
+		case value == 0 && carried == 0 && ordinalStart < 0:
+			end := i + 1
+			for end < n && numeralValues[t.Chars[end]] == 0 {
+				end++
+			}
+			t.Chars, t.Marks, t.starts = append(t.Chars, t.Chars[i:end]...), append(t.Marks, t.Marks[i:end]...), append(t.starts, t.starts[i:end]...)
+			i = end
 		case value == 0 || value > ten:
 			emit(c, t.Marks[i], t.starts[i])
 			i++
@@ -65,7 +74,7 @@ func (t *Text) spellOut() {
 		}
 	}
 	t.Marks, t.starts = append(t.Marks, Gap), append(t.starts, t.starts[n])
-	t.Chars, t.Marks, t.starts = slices.Delete(t.Chars, 0, n+1), slices.Delete(t.Marks, 0, n+1), slices.Delete(t.starts, 0, n+1)
+	t.Chars, t.Marks, t.starts = append(t.Chars[:kept], t.Chars[n+1:]...), append(t.Marks[:kept], t.Marks[n+1:]...), append(t.starts[:kept], t.starts[n+1:]...)
 }
 
 // endsInOrdinal reports whether 第 after c ends a name, as in 书香门第3栋.

@@ -1,7 +1,6 @@
 package segment
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,46 +35,84 @@ type Text struct {
 // Fold replaces the text, reusing its memory.
 func (t *Text) Fold(source string) {
 	size := len(source) + 1
-	chars, marks, starts := slices.Grow(t.Chars[:0], size)[:size], slices.Grow(t.Marks[:0], size)[:size], slices.Grow(t.starts[:0], size)[:size]
+	if size > min(cap(t.Chars), cap(t.Marks), cap(t.starts)) {
+		t.Chars, t.Marks, t.starts = make([]Char, 2*size), make([]Mark, 2*size), make([]int32, 2*size)
+	}
+	chars, marks, starts := t.Chars[:size], t.Marks[:size], t.starts[:size]
+	clear(marks)
 	key := &tables().key
-	n, depth, numerals := 0, 0, false
-	var mark, aside Mark
-	for i := 0; i < len(source); {
-		start := i
-		var c Char
-		switch b := source[i]; {
-		case b < utf8.RuneSelf:
-			c = key[b]
-			i++
-		case b-0xE1 < 0xC && i+2 < len(source) && source[i+1]&0xC0 == 0x80 && source[i+2]&0xC0 == 0x80:
-			c = key[Char(b)<<12|Char(source[i+1]&0x3F)<<6|Char(source[i+2]&0x3F)]
-			i += 3
-		default:
-			r, width := utf8.DecodeRuneInString(source[i:])
-			c = wideKey(key, r)
-			i += width
+	var n, depth, opened int
+	var numerals uint8
+	for i := 0; ; {
+		var seen uint8
+		n, i, seen = foldRun(chars, starts, key, source, n, i)
+		if numerals |= seen; i == len(source) {
+			break
 		}
-		switch {
-		case c > lastGap:
-			chars[n], marks[n], starts[n] = c, mark|aside, int32(start)
-			numerals = numerals || numeralValues[c] != 0
+		r, width := utf8.DecodeRuneInString(source[i:])
+		c := wideKey(key, r)
+		chars[n], starts[n] = c, int32(i)
+		if i += width; c > lastGap {
+			numerals |= numeralValues[c]
 			n++
-			mark = 0
-		case c == closeBracket:
-			mark |= Gap
-			if depth = max(depth-1, 0); depth == 0 {
-				aside = 0
-			}
-		default:
-			if mark |= Mark(c); Mark(c)&Open != 0 {
-				depth, aside = depth+1, Aside
-			}
+			continue
 		}
+		switch mark := Mark(c); {
+		case c == closeBracket:
+			if marks[n] |= Gap; depth == 1 {
+				setAside(marks[opened:n])
+			}
+			depth = max(depth-1, 0)
+		case mark&Open != 0 && depth == 0:
+			opened = n
+			fallthrough
+		case mark&Open != 0:
+			depth++
+			fallthrough
+		default:
+			marks[n] |= mark
+		}
+	}
+	if depth > 0 {
+		setAside(marks[opened:n])
 	}
 	marks[n], starts[n] = Gap, int32(len(source))
 	t.Chars, t.Marks, t.starts, t.source = chars[:n], marks[:n+1], starts[:n+1], source
-	if numerals {
+	if numerals != 0 {
 		t.spellOut()
+	}
+}
+
+// foldRun folds source[i:] into chars[n:] for as long as it has only ASCII and
+// three-byte characters, and no punctuation. Being small, it keeps to registers.
+func foldRun(chars []Char, starts []int32, key *[1 << 16]Char, source string, n, i int) (int, int, uint8) {
+	var numerals uint8
+	for starts = starts[:len(chars)]; uint(i) < uint(len(source)) && uint(n) < uint(len(chars)); n++ {
+		code, next := uint32(source[i]), i+1
+		if code >= utf8.RuneSelf {
+			if next += 2; code-0xE1 > 0xE || uint(next-1) >= uint(len(source)) {
+				break
+			}
+			second, third := uint32(source[i+1])^0x80, uint32(source[next-1])^0x80
+			if second|third > 0x3F {
+				break
+			}
+			code = code<<12 | second<<6 | third
+		}
+		c := key[Char(code)]
+		if c <= lastGap {
+			break
+		}
+		chars[n], starts[n] = c, int32(i)
+		numerals |= numeralValues[c]
+		i = next
+	}
+	return n, i, numerals
+}
+
+func setAside(marks []Mark) {
+	for i := range marks {
+		marks[i] |= Aside
 	}
 }
 
@@ -92,12 +129,22 @@ func wideKey(key *[1 << 16]Char, r rune) Char {
 // Splits reports whether a word may start or end at i: never inside a number
 // or a run of letters.
 func (t *Text) Splits(i int) bool {
-	if i == 0 || i == len(t.Chars) || t.Chars[i] >= utf8.RuneSelf || t.Marks[i]&(Gap|Seam) != 0 {
-		return true
-	}
-	before, after := t.Chars[i-1], t.Chars[i]
-	return (!IsDigit(before) || !IsDigit(after)) && (!IsLetter(before) || !IsLetter(after))
+	return i == 0 || i == len(t.Chars) || t.Chars[i] > 'Z' || t.Marks[i]&(Gap|Seam) != 0 ||
+		asciiKinds[t.Chars[i]] != asciiKinds[min(t.Chars[i-1], 'Z'+1)]
 }
+
+// asciiKinds gives digits one value and letters another.
+var asciiKinds = func() (kinds ['Z' + 2]uint8) {
+	for c := range Char(len(kinds)) {
+		switch kinds[c] = uint8(c); {
+		case IsDigit(c):
+			kinds[c] = '0'
+		case IsLetter(c):
+			kinds[c] = 'A'
+		}
+	}
+	return kinds
+}()
 
 // Source returns Chars[start:end] as the user wrote it.
 func (t *Text) Source(start, end int) string {

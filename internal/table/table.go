@@ -16,7 +16,7 @@ const (
 	maxColumns  = 16384 // as many as a spreadsheet has
 
 	// A batch and what is made of it should stay in a core's cache.
-	batchRows  = 1024
+	batchRows  = 256
 	batchBytes = 1 << 20
 )
 
