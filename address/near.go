@@ -15,7 +15,7 @@ import (
 const (
 	longestGramList = 2000 // a pair that more names have tells too little
 	usualGramsRead  = 160  // common pairs are read only for want of rare ones
-	mostAligned     = 8
+	mostAligned     = 6
 	longestNearName = 40
 
 	homophoneLoss    = 0.7
@@ -75,14 +75,16 @@ func (a *arrays) indexGrams() {
 
 // nearSearch is the scratch memory of near matching.
 type nearSearch struct {
-	overlap []uint8 // by word, how many pairs it shares with the text
-	lists   [][]wordID
-	sharing []wordID
-	ranked  []rankedWord
-	heard   []uint16 // the sound of each character; 0 where no name can be
-	spoken  []uint16 // the sounds of the name being aligned
-	audible span     // of heard, from the first sound to the last
-	pairs   []pairing
+	overlap    []uint8 // by word, how many pairs it shares with the text
+	lists      [][]wordID
+	sharing    []wordID
+	ranked     []rankedWord
+	heard      []uint16                     // the sound of each character; 0 where no name can be
+	spoken     []uint16                     // the sounds of the name being aligned
+	dropCosts  [longestNearName + 1]float32 // of dropping its first characters
+	firstHeard int32
+	heardAt    [64]uint64 // by sound, roughly: a bit for each place after firstHeard that has it
+	pairs      []pairing
 }
 
 type rankedWord struct {
@@ -144,12 +146,14 @@ func (m *Matcher) listen() {
 			}
 		}
 	}
-	m.audible = span{0, m.length()}
-	for !m.audible.empty() && m.heard[m.audible.start] == 0 {
-		m.audible.start++
-	}
-	for !m.audible.empty() && m.heard[m.audible.end-1] == 0 {
-		m.audible.end--
+	// Misspelt names are sought in the 64 characters from the first that is heard.
+	m.firstHeard = int32(max(slices.IndexFunc(m.heard, func(sound uint16) bool { return sound != 0 }), 0))
+	m.heard = m.heard[:min(len(m.heard), int(m.firstHeard)+64)]
+	clear(m.heardAt[:])
+	for i, sound := range m.heard[m.firstHeard:] {
+		if sound != 0 {
+			m.heardAt[sound%64] |= 1 << i
+		}
 	}
 }
 
@@ -183,7 +187,7 @@ func (m *Matcher) rankByGrams() {
 	}
 	for _, id := range m.sharing {
 		count := m.overlap[id]
-		if m.overlap[id] = 0; count < min(most/2, 16) {
+		if m.overlap[id] = 0; count < min(most-most/3, 20) {
 			continue
 		}
 		weight := m.words[id].weight
@@ -220,7 +224,7 @@ type pairing struct {
 // dropped or added. One character for another is nearly always another name.
 func (m *Matcher) align(id wordID) hit {
 	name, weights := m.nameOf(id)
-	var before [longestNearName + 1]float32 // the cost of dropping name[:i]
+	before := &m.dropCosts
 	for i := range name {
 		before[i+1] = before[i] + float32(max(weights[i], distinction(name, i)))/coreWeight
 	}
@@ -232,7 +236,8 @@ func (m *Matcher) align(id wordID) hit {
 	cut := false
 	for i := range size {
 		sound, following := m.spoken[i], name[min(i+1, size-1)]
-		for j := m.audible.start; j < m.audible.end; j++ {
+		for places := m.heardAt[sound%64] | m.heardAt[m.spoken[min(i+1, size-1)]%64]; places != 0; places &= places - 1 {
+			j := m.firstHeard + int32(bits.TrailingZeros64(places))
 			heard := m.heard[j]
 			if heard != sound && m.text.Chars[j] != following {
 				continue

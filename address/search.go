@@ -115,6 +115,12 @@ func (m *Matcher) walkFrom(h *hit) {
 	if city := m.statedCity(); city != noDivision && !m.explaining && !m.mentions[0].overlaps(h.span) {
 		within = city
 	}
+	if h.gain < weakName && len(postings) > 2 {
+		if segment.IsDigit(m.text.Chars[h.start]) && m.spots[h.start].role == numberRole && h.start > 0 && m.spots[h.start-1].role < noiseRole {
+			return // the 二区 of an estate
+		}
+		within = cmp.Or(m.divisions[m.region].path[County], within) // too weak to outweigh a county
+	}
 	for _, p := range postings {
 		if m.related(p.division, within) || m.divisions[p.division].path[Province] == noDivision {
 			m.trail = append(m.trail[:0], stride{span: h.span, place: p.place, gain: h.gain, loss: h.loss, cut: h.cut})

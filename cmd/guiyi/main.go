@@ -32,7 +32,7 @@ type cli struct {
 	Eval    evalCommand    `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
 	Run     runCommand     `cmd:"" help:"Run a job file."`
 
-	Threads uint             `placeholder:"N" help:"Use at most this many cores (default: all)."`
+	Threads uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
 	Quiet   bool             `short:"q" help:"Show no progress and no summary."`
 	Version kong.VersionFlag `env:"-" help:"Show the version."`
 }
@@ -67,13 +67,16 @@ func run() int {
 		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"guiyi --help\" or \"guiyi COMMAND --help\" for the usage.\n", err)
 		return exitWrongCall
 	}
+	threads := runtime.GOMAXPROCS(0)
 	if flags.Threads > 0 {
-		// This holds the collector and the index builder to the limit too.
-		runtime.GOMAXPROCS(int(min(flags.Threads, uint(runtime.NumCPU()))))
+		threads = int(min(flags.Threads, uint(runtime.NumCPU())))
 	}
+	// The spare is for the goroutine that waits on the disk, which would
+	// otherwise hold up a linking thread until the runtime noticed.
+	runtime.GOMAXPROCS(threads + 1)
 
 	ctx := interruptible()
-	r := &runner.Runner{Log: os.Stderr, Progress: !flags.Quiet && isTerminal(os.Stderr)}
+	r := &runner.Runner{Threads: threads, Log: os.Stderr, Progress: !flags.Quiet && isTerminal(os.Stderr)}
 	command.BindTo(ctx, (*context.Context)(nil))
 	err = errors.Join(command.Run(r, &flags), r.Close())
 	switch _, isUsage := errors.AsType[runner.UsageError](err); {
