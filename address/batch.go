@@ -77,8 +77,7 @@ func (m *Matcher) walkInStep(lanes []*Matcher) {
 		}
 		walking = next
 		for _, lane := range walking {
-			p := &m.places[lane.direct.from]
-			m.touchSum += uint32(m.hints[uint32(p.firstChild)+p.children/2])
+			m.touchSum += uint32(m.hints[m.places[lane.direct.from].firstChild])
 		}
 		for _, lane := range walking {
 			lane.aim(&lane.direct)

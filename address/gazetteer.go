@@ -92,13 +92,14 @@ func (g *gazetteer) addNames(name string, aliases []string, m meaning) {
 	}
 }
 
+const firstSound = 0xE000
+
 // spellBySound spells a name by its sounds, in private-use characters that no
 // folded text has, so that the one dictionary also finds homophones.
 func spellBySound(dst, chars []segment.Char) []segment.Char {
-	const privateUse = 0xE000
 	dst = segment.AppendSounds(dst[:0], chars)
 	for i := range dst {
-		dst[i] += privateUse
+		dst[i] += firstSound
 	}
 	return dst
 }

@@ -46,7 +46,7 @@ func Open(data []byte) (*Index, error) {
 		}
 		return Open(data)
 	}
-	x.dictionary, x.local = *segment.DictionaryOf(x.edges), *segment.DictionaryOf(x.localEdges)
+	x.dictionary, x.local = segment.DictionaryOf(x.slots), segment.DictionaryOf(x.localSlots)
 	return x, nil
 }
 

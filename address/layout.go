@@ -43,8 +43,8 @@ type arrays struct {
 	hints      []uint16 // for each place, key.hint: a sixteenth of the memory to search among siblings
 	twins      []twin   // sorted
 	divisions  []divisionNode
-	edges      []segment.Edge
-	localEdges []segment.Edge // the same, less the divisions that the library has no row in
+	slots      []segment.Slot
+	localSlots []segment.Slot // the same, less the towns of counties that the library has no row in
 	words      []word         // the first is unused, and the last only ends the lists
 	postings   []posting
 	meanings   []meaning
@@ -59,7 +59,7 @@ func (a *arrays) sections() []snapshot.Section {
 	return []snapshot.Section{
 		snapshot.Array(&a.settings), snapshot.Array(&a.shared), snapshot.Array(&a.rows),
 		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.hints), snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
-		snapshot.Array(&a.edges), snapshot.Array(&a.localEdges), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
+		snapshot.Array(&a.slots), snapshot.Array(&a.localSlots), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
 		snapshot.Array(&a.longer), snapshot.Array(&a.chars), snapshot.Array(&a.weights),
 		snapshot.Array(&a.gramEnds), snapshot.Array(&a.grams),
 	}

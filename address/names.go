@@ -104,16 +104,17 @@ func (c *compiler) indexNames(aliases map[string][]placeID) {
 	x.weights = weights.flatten(x.words, func(w *word) *uint32 { return &w.chars })
 	if len(x.places) > 1 {
 		x.indexGrams()
-		x.localEdges = c.dictionary.Subset(func(value uint32) bool { return x.isLocal(wordID(value)) }).Edges()
+		local := c.subset(x.isLocal)
+		x.localSlots = local.Slots()
 	}
 }
 
-// isLocal reports whether a clean address in this library can have a word.
+// isLocal reports whether a word is anything but the name of a town far from the library.
 func (a *arrays) isLocal(id wordID) bool {
 	return a.words[id].class != 0 || a.words[id].counter != noCounter || len(a.longerOf(id)) > 0 ||
 		slices.ContainsFunc(a.meaningsOf(id), func(m meaning) bool {
 			d := &a.divisions[m.division]
-			return d.place != rootPlace || a.divisions[d.path[County]].place != rootPlace || d.level == County && a.divisions[d.path[City]].place != rootPlace
+			return d.place != rootPlace || a.divisions[d.path[County]].place != rootPlace || d.level <= County
 		})
 }
 

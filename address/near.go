@@ -23,6 +23,7 @@ const (
 	substitutionLoss = 4.0
 	// A direction or a digit tells neighbours apart: 东苑 and 西苑, 2村 and 3村.
 	distinguishingWeight = 25
+	leastHeard           = 0.42 // of a name's weight
 	greatestNearLoss     = 4.5
 )
 
@@ -83,7 +84,7 @@ type nearSearch struct {
 	spoken     []uint16                     // the sounds of the name being aligned
 	dropCosts  [longestNearName + 1]float32 // of dropping its first characters
 	firstHeard int32
-	heardAt    [64]uint64 // by sound, roughly: a bit for each place after firstHeard that has it
+	heardAt    [segment.SoundCount]uint64 // by sound, a bit for each place after firstHeard that has it
 	pairs      []pairing
 }
 
@@ -121,6 +122,9 @@ func (m *Matcher) addNearHits() bool {
 
 // listen notes the sounds of the text, but for what is surely not part of a misspelt name.
 func (m *Matcher) listen() {
+	for _, sound := range m.heard {
+		m.heardAt[sound] = 0
+	}
 	m.heard = segment.AppendSounds(m.heard[:0], m.text.Chars)
 	for at := range m.heard {
 		if role := m.spots[at].role; role == noiseRole || role == floorRole {
@@ -149,10 +153,9 @@ func (m *Matcher) listen() {
 	// Misspelt names are sought in the 64 characters from the first that is heard.
 	m.firstHeard = int32(max(slices.IndexFunc(m.heard, func(sound uint16) bool { return sound != 0 }), 0))
 	m.heard = m.heard[:min(len(m.heard), int(m.firstHeard)+64)]
-	clear(m.heardAt[:])
 	for i, sound := range m.heard[m.firstHeard:] {
 		if sound != 0 {
-			m.heardAt[sound%64] |= 1 << i
+			m.heardAt[sound] |= 1 << i
 		}
 	}
 }
@@ -163,7 +166,7 @@ func (m *Matcher) rankByGrams() {
 		m.overlap = make([]uint8, len(m.words))
 	}
 	m.lists, m.sharing, m.ranked = m.lists[:0], m.sharing[:0], m.ranked[:0]
-	for at := 1; at < len(m.heard); at++ {
+	for at := int(m.firstHeard) + 1; at < len(m.heard); at++ {
 		if g := gram(m.heard[at-1], m.heard[at]); g != 0 && m.gramEnds[g] > m.gramEnds[g-1] {
 			m.lists = append(m.lists, m.grams[m.gramEnds[g-1]:m.gramEnds[g]])
 		}
@@ -224,19 +227,22 @@ type pairing struct {
 // dropped or added. One character for another is nearly always another name.
 func (m *Matcher) align(id wordID) hit {
 	name, weights := m.nameOf(id)
+	size := int32(len(name))
+	m.spoken = segment.AppendSounds(m.spoken[:0], name)
+	if !m.isMostlyHeard(id, weights) {
+		return hit{}
+	}
 	before := &m.dropCosts
 	for i := range name {
 		before[i+1] = before[i] + float32(max(weights[i], distinction(name, i)))/coreWeight
 	}
-	size := int32(len(name))
-	m.spoken = segment.AppendSounds(m.spoken[:0], name)
 	m.pairs = m.pairs[:0]
 	var best pairing
 	var bestEnd int32
 	cut := false
 	for i := range size {
 		sound, following := m.spoken[i], name[min(i+1, size-1)]
-		for places := m.heardAt[sound%64] | m.heardAt[m.spoken[min(i+1, size-1)]%64]; places != 0; places &= places - 1 {
+		for places := m.heardAt[sound] | m.heardAt[m.spoken[min(i+1, size-1)]]; places != 0; places &= places - 1 {
 			j := m.firstHeard + int32(bits.TrailingZeros64(places))
 			heard := m.heard[j]
 			if heard != sound && m.text.Chars[j] != following {
@@ -270,10 +276,25 @@ func (m *Matcher) align(id wordID) hit {
 		}
 	}
 	w := &m.words[id]
-	if best.loss > greatestNearLoss || best.gain < 0.42*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
+	if best.loss > greatestNearLoss || best.gain < leastHeard*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
 		return hit{}
 	}
 	return hit{span: span{best.start, bestEnd}, key: w.key, word: id, gain: best.gain - best.loss/2, loss: best.loss, cut: cut}
+}
+
+// isMostlyHeard reports whether enough of a name's sounds are in the text to
+// align it. An estate from a library's own column may lose its start, but then
+// only one character: 百水芊城 is not 百水芊城向水坊.
+func (m *Matcher) isMostlyHeard(id wordID, weights []uint8) bool {
+	var heard, missing int
+	for i, sound := range m.spoken {
+		if m.heardAt[sound] != 0 {
+			heard += int(weights[i])
+		} else if heard > 0 && weights[i] > suffixWeight {
+			missing++
+		}
+	}
+	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight && (missing < 2 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
 }
 
 // distinction is the least that dropping a character costs.

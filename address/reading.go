@@ -105,7 +105,11 @@ func (r *reading) reset() {
 
 // scan finds the words from a position on.
 func (r *reading) scan(from int32) {
-	r.matches = r.dictionary.Scan(r.matches[:0], &r.text, int(from), len(r.text.Chars))
+	dictionary := &r.dictionary
+	if r.divisions[r.divisions[r.region].path[County]].place != rootPlace && !r.literal {
+		dictionary = &r.local // after the name of one of the library's counties, far towns mean nothing
+	}
+	r.matches = dictionary.Scan(r.matches[:0], &r.text, int(from), len(r.text.Chars))
 	at := from
 	for i, match := range r.matches {
 		for ; at <= match.Start; at++ {
