@@ -121,7 +121,7 @@ func (r *reading) readAtom(start, end int32) int32 {
 	case after.class&distanceWord != 0 && isNumber:
 		r.setRole(span{start, end + int32(after.length)}, relationRole)
 		return end + int32(after.length)
-	case after.counter != noCounter && (after.counterLength >= after.length || after.class&nameSuffix == 0):
+	case after.counter != noCounter && (after.counterLength >= after.length || after.class&nameSuffix == 0 || chars[end] == '号' && !r.endsRoad(start, end+int32(after.length))):
 		counter, counterLength = after.counter, int32(after.counterLength)
 	case after.class&(roadSuffix|villageSuffix) != 0 && isNumber && !r.gapBefore(end):
 		return end // part of a name: 建设4路, 107国道
@@ -143,6 +143,11 @@ func (r *reading) addAtom(label span, c counter, counterLength int32) (end int32
 	r.atoms = append(r.atoms, atom{span: whole, labelEnd: label.end, label: labelOf(r.text.Chars[label.start:label.end]), onFloor: noLabel, counter: c})
 	r.setRole(whole, numberRole)
 	return whole.end
+}
+
+// endsRoad tells 下沙12号大街 from 中山路12号路口 and 中山路12号街心花园.
+func (r *reading) endsRoad(start, end int32) bool {
+	return (start == 0 || r.spots[start-1].class&roadSuffix == 0 || r.spots[start-1].role == divisionRole) && (end == r.length() || r.text.Chars[end] != '口')
 }
 
 func (r *reading) isFloorSign(at int32) bool {

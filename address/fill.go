@@ -208,24 +208,6 @@ func (m *Matcher) fillUnlinked() {
 // divisionCertainty is the score of a link to a division's own row.
 const divisionCertainty = 0.97
 
-// fillParsed is for an index with no library: it adds what the text says to its divisions.
-func (m *Matcher) fillParsed() {
-	m.fillUnlinked()
-	fields := &m.result.Fields
-	for i := 0; i < len(m.parts); {
-		first := m.parts[i]
-		last := first
-		// One field takes a whole label, and the numbers that go on from it: 97弄12支弄, 二期A区.
-		for i++; i < len(m.parts) && m.parts[i].level == first.level && !m.parts[i].remark &&
-			(last.counter == fragment || m.parts[i].counter != noCounter && first.level != Road && first.level < Building && m.parts[i].start == last.end); i++ {
-			last = m.parts[i]
-		}
-		if !first.remark && !first.nearby && fields[first.level] == "" {
-			fields[first.level] = m.plain(span{first.start, last.end})
-		}
-	}
-}
-
 func (m *Matcher) plain(s span) string {
 	start := len(m.buffer)
 	m.buffer = m.text.AppendPlain(m.buffer, int(s.start), int(s.end))

@@ -66,3 +66,22 @@ func (x *Index) Source() *Builder {
 	}
 	return b
 }
+
+// Containment returns a test of whether one row's place holds another's, such
+// as a building and its room. It keeps every ID in a map, so it is for
+// evaluating links rather than for making them.
+func (x *Index) Containment() func(outerID, innerID string) bool {
+	places := make(map[string]placeID, x.Rows())
+	for id := range x.places {
+		if row := x.places[id].row; row != noRow {
+			places[x.rowAt(row).id] = placeID(id)
+		}
+	}
+	for _, t := range x.twins {
+		places[x.rowAt(t.row).id] = places[x.rowAt(t.kept).id]
+	}
+	return func(outerID, innerID string) bool {
+		outer, inner := places[outerID], places[innerID]
+		return outer != rootPlace && outer != inner && x.commonPlace(outer, inner) == outer
+	}
+}

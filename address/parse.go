@@ -8,6 +8,7 @@ type part struct {
 	label   label
 	level   Level
 	counter counter // noCounter for a name
+	ending  class   // a name's suffix
 	remark  bool    // a name that adds no level: a shop after the room, a note
 	minor   bool    // a name that people leave out
 	nearby  bool    // the address is only near it, or it is the word that says so
@@ -94,7 +95,7 @@ func (p *parser) addName(start int32) int32 {
 			break
 		}
 	}
-	name := part{span: span{start, end}, label: noLabel}
+	name := part{span: span{start, end}, label: noLabel, ending: suffix}
 	name.minor = p.text.Marks[start]&segment.Aside != 0 || p.coreLength(name.span) == 0 && suffix&(roadSuffix|villageSuffix) == 0 && (suffix&nameSuffix == 0 || int32(p.spots[start].length) == end-start) || end-start == 1
 	name.level = p.nameLevel(name, suffix)
 	if name.level == NoLevel {
@@ -179,7 +180,8 @@ func (p *parser) addChain(first int) int32 {
 	labels := 1
 	for i := 1; i < len(chain) && labels < len(starts); i++ {
 		dashed := p.text.Marks[chain[i].start]&segment.Dash != 0 && (chain[i-1].label.isNumber() || chain[i].digits() >= 3 || i+1 < len(chain) && !chain[i].label.isNumber())
-		lettered := len(chain) == 2 && !chain[0].label.isNumber() && chain[1].digits() >= 3 && p.last.level == AOI && p.last.counter == noCounter
+		lettered := len(chain) == 2 && !chain[0].label.isNumber() && chain[1].digits() >= 3 && chain[1].counter == bare &&
+			p.last.level == AOI && p.last.counter == noCounter && (first == 0 || p.atoms[first-1].counter != floor)
 		if !chain[i-1].listed && (dashed || lettered) {
 			starts[labels] = i
 			labels++
@@ -272,7 +274,7 @@ func (p *parser) numberLevel(a *atom) Level {
 		return RoadNo
 	case afterFloor || p.seen.reaches(Building):
 		return Room
-	case a.counter == bare && a.digits() >= 3, a.digits() >= 4 && p.seen.has(RoadNo):
+	case a.counter == bare && a.digits() >= 3, a.digits() >= 4 && (p.seen.has(RoadNo) || p.last.ending&estateSuffix != 0 && p.text.Chars[p.last.end-1] != '村'):
 		return Room
 	}
 	return Building

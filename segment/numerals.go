@@ -47,7 +47,7 @@ func (t *Text) spellOut() {
 				ordinalStart = t.starts[i]
 			}
 			i++
-		case c == '一' && i > 0 && IsDigit(t.Chars[i-1]) && IsDigit(t.Chars[i+1]):
+		case c == '一' && i > 0 && t.Chars[i-1] <= 'Z' && IsDigit(t.Chars[i+1]):
 			carried |= Gap | Dash // 3一501: the key beside the dash
 			i++
 		case value == 0 && carried == 0 && ordinalStart < 0:

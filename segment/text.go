@@ -160,7 +160,7 @@ func (t *Text) Source(start, end int) string {
 	key := &tables().key
 	return strings.TrimRightFunc(t.source[from:to], func(r rune) bool {
 		c := wideKey(key, r)
-		return c <= lastGap && (!opened || c != closeBracket)
+		return c == '一' && t.Marks[end]&Dash != 0 && t.Chars[end-1] <= 'Z' && t.Marks[end-1]&Spelled == 0 || c <= lastGap && (!opened || c != closeBracket)
 	})
 }
 
