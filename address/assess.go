@@ -34,6 +34,8 @@ const (
 	surest = 5
 	// A name that gains less is found all over a city: 南苑, 工业区宿舍.
 	weakName = 2.1
+	// One that gains this much is seldom the end of another place's name.
+	strongName = 3.8
 )
 
 var (
@@ -44,12 +46,13 @@ var (
 	otherRoadNo    = doubt{2.2, "the text gives another road number"}
 	otherNumber    = doubt{ruledOut, "the text gives another number"}
 	otherName      = doubt{2.5, "the text names another place"}
+	unlocated      = doubt{3.0, "only the name agrees, and not where it is"}
 	otherEnding    = doubt{3.8, "the name has another ending"}
 	addedEnding    = doubt{1.2, "the name has an added ending"}
 	longerBefore   = doubt{3.2, "the name is only the end of a longer one"}
 	longerAfter    = doubt{2.2, "the name is only the start of a longer one"}
 	otherEstate    = doubt{6.5, "another estate or part of one comes in between"}
-	passedNumber   = doubt{4.8, "a numbered part comes in between"}
+	passedNumber   = doubt{5.5, "a numbered part comes in between"}
 	passedText     = doubt{1.2, "other text comes in between"}
 	unexplained    = doubt{0.15, "the library does not have"}
 	landmark       = doubt{ruledOut, "it is only a landmark"}
@@ -67,6 +70,8 @@ type assessment struct {
 	matched     span      // from the first part that the text names to the last
 	lacksRoad   bool      // the path has a road that the text does not name
 	lacksName   bool      // or another name
+	located     bool      // the text has a county or a town that agrees
+	elsewhere   span      // it says where the place is, in words that the path lacks
 	leftover    bool
 	open        bool
 }
@@ -118,6 +123,15 @@ func (m *Matcher) assess() {
 	place := &m.places[last.place]
 	m.checkRegion(place.division())
 	m.checkLeftovers(m.strides[c.strides.start:], last.implied)
+
+	if strides := m.strides[c.strides.start:]; !m.elsewhere.empty() && !m.located && (len(m.path) > len(strides) || place.division() != noDivision) {
+		// Shops and estates have namesakes everywhere.
+		if first := &m.places[strides[0].place]; len(strides) == 1 {
+			m.charge(unlocated, m.elsewhere)
+		} else if first.level() > RoadNo && !m.places[strides[1].place].key.isName() && strides[0].gain < strongName {
+			m.charge(doubt{unlocated.points / 2, unlocated.reason}, m.elsewhere)
+		}
+	}
 
 	c.rank = m.gain - m.doubt
 	c.siteRank = c.rank - inBuilding
@@ -223,7 +237,7 @@ func (m *Matcher) leaveOut(p *place, after int32) {
 			other.end++
 		}
 		m.cover(other)
-		if m.open = true; p.level() == RoadNo && m.places[m.trail[0].place].level() >= AOI {
+		if m.open = true; p.level() == RoadNo && m.places[m.trail[0].place].level() >= AOI && (p.is(inColumn) || len(m.trail) > 1 && !m.trail[1].implied) {
 			m.charge(otherRoadNo, other)
 		} else {
 			m.charge(otherNumber, other)
@@ -249,6 +263,7 @@ func (m *Matcher) checkRegion(id divisionID) {
 			conflicts = append(conflicts, mention)
 		} else if !agreed.has(meaning.level) && m.within(id, meaning.division) {
 			agreed.add(meaning.level)
+			m.located = m.located || meaning.level >= City
 			m.credit(agreementGain[meaning.level], "the text agrees", mention.span)
 		}
 	}
@@ -380,21 +395,29 @@ func (m *Matcher) stretchAt(start int32) stretch {
 // checkEdges refuses a name that the text only has inside a longer one.
 func (m *Matcher) checkEdges(s stride) {
 	p := &m.places[s.place]
-	if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community && !m.coverLocality(s.start, p.division()) {
+	if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community && !m.coverLocality(s, p.division()) {
 		d := longerBefore
-		if s.place != m.trail[0].place && s.start < m.trail[0].start {
+		switch {
+		case s.place != m.trail[0].place && s.start < m.trail[0].start:
 			d.points /= 3
-		} else if s.loss > 0 {
+		case !p.is(inColumn) && (s.gain >= strongName && m.spots[max(before-1, 0)].role == coreRole && before > 0 || m.spots[before].class&(localityEnding|directionWord) != 0 && s.gain > weakName+1):
+			d.points /= 2.5 // more likely a locality that no table has
+		case s.loss > 0:
 			d.points += 1.5
 		}
 		m.charge(d, span{before, s.end})
 	}
 	after := &m.spots[s.end]
+	if s.cut && !m.covered[s.end] && p.level() >= AOI && slices.ContainsFunc(m.atoms, func(a atom) bool { return a.start == s.end && a.counter == alley }) {
+		m.charge(otherEnding, s.span) // 长龙十四巷 is not in 长龙苑
+	}
 	if m.covered[s.end] || m.gapBefore(s.end) || after.role != suffixRole || after.class&crossingWord != 0 || after.class&optionalSuffix != 0 && (!s.cut || p.level() == Community) {
 		return
 	}
 	where := span{s.start, s.end + int32(max(after.length, 1))}
-	if m.open = true; s.cut && m.spots[s.end-1].role != suffixRole || after.class&roadSuffix != 0 || m.spots[s.end-1].class&roadSuffix != 0 {
+	if m.open = true; after.class&businessSuffix != 0 && !p.is(inColumn) && p.children < 2 && p.level() > Road {
+		m.charge(doubt{addedEnding.points / 2, addedEnding.reason}, where) // a firm is 厂, 店 or 有限公司 by turns
+	} else if s.cut && m.spots[s.end-1].role != suffixRole || after.class&roadSuffix != 0 || m.spots[s.end-1].class&roadSuffix != 0 {
 		m.charge(otherEnding, where)
 	} else {
 		m.charge(addedEnding, where)
@@ -402,13 +425,16 @@ func (m *Matcher) checkEdges(s stride) {
 }
 
 // coverLocality explains a town's or a community's bare name that ends at a position: 坂田 in 坂田家和花园.
-func (m *Matcher) coverLocality(end int32, near divisionID) bool {
+func (m *Matcher) coverLocality(name stride, near divisionID) bool {
+	end := name.start
 	for _, match := range m.matches {
 		if match.End != end || match.End-match.Start < 2 {
 			continue
 		}
 		id := wordID(match.Value)
-		sameCity := func(x divisionID) bool { return m.divisions[m.commonDivision(x, near)].level >= City }
+		sameCity := func(x divisionID) bool {
+			return m.related(x, near) || name.gain > weakName+1 && m.divisions[m.commonDivision(x, near)].level >= City
+		}
 		if slices.ContainsFunc(m.meaningsOf(id), func(x meaning) bool { return sameCity(x.division) || near == noDivision && x.level <= County }) ||
 			slices.ContainsFunc(m.longerOf(id), func(long wordID) bool {
 				postings := m.postingsOf(long)
@@ -423,6 +449,9 @@ func (m *Matcher) coverLocality(end int32, near divisionID) bool {
 
 // checkUnplaced judges text that stands where the path may have parts of its own.
 func (m *Matcher) checkUnplaced(s stretch) {
+	if s.end <= m.matched.start && (s.endings != 0 || s.numbers > 0 || s.core > 1 && !m.gapBefore(s.end)) {
+		m.elsewhere = s.span
+	}
 	if s.core == 0 {
 		m.leftover = m.leftover || s.numbers > 0
 		return
@@ -455,7 +484,9 @@ func (m *Matcher) checkBetween(s stretch, strides []stride) {
 	}
 	if after == nil || after.key.isName() {
 		m.checkUnplaced(s)
-		if s.numbers > 0 && s.core == 0 && s.start > m.trail[0].start {
+		if s.numbers > 0 && s.start > m.trail[0].start && after != nil && after.is(minor) {
+			m.charge(passedNumber, s.span)
+		} else if s.numbers > 0 && s.core == 0 && s.start > m.trail[0].start {
 			m.charge(passedText, s.span)
 		}
 		return
@@ -464,7 +495,7 @@ func (m *Matcher) checkBetween(s stretch, strides []stride) {
 	switch {
 	case s.endings&relationWord != 0:
 		m.charge(landmark, s.span)
-	case s.core > 1 && !inBuilding:
+	case !inBuilding && (s.core > 1 || s.core == 1 && m.spots[s.end-1].class&directionWord != 0):
 		m.open = true
 		m.charge(otherEstate, s.span)
 	case s.numbers > 0:
@@ -495,7 +526,7 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 		}
 	}
 	m.open = m.open || s.core > 1 && p.level() < Building && (name.endings != 0 || s.endings != 0 || !m.gapBefore(s.start))
-	if implied && p.is(minor) && (name.end-name.start > 1 && m.spots[name.start].role == fillerRole || name.endings != 0 && name.core > 1) {
+	if implied && p.is(minor) && (name.end-name.start > 1 && m.spots[name.start].role == fillerRole || name.endings != 0 && name.core > 1 || m.buildingAt(s.start)) {
 		m.charge(otherEstate, name.span) // 宿舍 is not 办公楼
 	}
 	if name.core == 0 || p.level() <= Road || name.core > 1 && name.endings&roadSuffix != 0 && (!implied || name.endings&placeSuffix == 0) || name.end-name.start == 1 && m.spots[name.start].counter != noCounter {
@@ -516,6 +547,11 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 	default:
 		m.charge(longerAfter, name.span)
 	}
+}
+
+// buildingAt reports whether a building or a unit is numbered at a position.
+func (m *Matcher) buildingAt(at int32) bool {
+	return slices.ContainsFunc(m.atoms, func(a atom) bool { return a.start == at && (a.counter == building || a.counter == unit) })
 }
 
 // isLandmark reports whether 对面, 旁 or the like follows, with no other name before it.

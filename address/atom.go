@@ -126,7 +126,7 @@ func (r *reading) readAtom(start, end int32) int32 {
 	case after.class&(roadSuffix|villageSuffix) != 0 && isNumber && !r.gapBefore(end):
 		return end // part of a name: 建设4路, 107国道
 	}
-	if counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) && (chars[end] > 'Z' || r.text.Marks[end]&segment.Spelled != 0) {
+	if counter == bare && r.text.Marks[start]&segment.Spelled != 0 && !chained && !r.gapBefore(end) && (chars[end] > 'Z' && after.class&noiseWord == 0 || r.text.Marks[end]&segment.Spelled != 0) {
 		return end // 三元里
 	}
 	if counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
@@ -197,7 +197,7 @@ func (r *reading) atomEndingAt(at int32) *atom {
 
 func (r *reading) continuesChain(end, next int32) bool {
 	mark := r.text.Marks[next]
-	return mark&segment.Dash != 0 || end < next || mark&(segment.Gap|segment.Seam) == 0
+	return mark&segment.Dash != 0 || end < next || mark&segment.Gap == 0 && (mark&segment.Seam == 0 || segment.IsLetter(r.text.Chars[end-1]))
 }
 
 // settleFloor decides whether 3楼 is a floor or, as in the north, a building.
@@ -251,7 +251,8 @@ func (r *reading) looksListed(a, b *atom) bool {
 		return a.counter == bare || a.counter == b.counter
 	}
 	if r.text.Marks[b.start]&segment.Stop != 0 && a.digits() < 3 && (a.counter == bare && a.label <= b.label || a.counter == number && b.counter == number) {
-		return r.listEnding(b) == building || r.listEnding(b) == number // 17,18,20栋
+		ending := r.listEnding(b)
+		return ending == building || ending == number || ending == unit && b.label == a.label+1 // 17,18,20栋
 	}
 	if a.counter == b.counter && a.counter >= building && r.text.Chars[a.labelEnd] == r.text.Chars[b.labelEnd] {
 		return true
@@ -272,18 +273,26 @@ func (r *reading) listEnding(from *atom) counter {
 // dropNarrowedLists forgets a list that one of its own items follows, since the
 // list then names a complex and the item the building: A、B、C栋C栋, 1-3栋2栋.
 func (r *reading) dropNarrowedLists() {
-	for i := 2; i < len(r.atoms); i++ {
-		item, last := &r.atoms[i], &r.atoms[i-1]
-		if item.counter != last.counter || item.counter == bare || item.start != last.end || r.text.Marks[item.start]&segment.List != 0 || item.listed {
+	for i := 1; i+1 < len(r.atoms); i++ {
+		last, item := &r.atoms[i], i+1
+		for r.atoms[item].joined {
+			item++
+		}
+		if last.counter == bare || r.atoms[item].counter != last.counter || r.atoms[i+1].start != last.end || r.text.Marks[last.end]&(segment.List|segment.Stop|segment.Dash) != 0 {
 			continue
 		}
-		first := i - 1
-		for first > 0 && (r.atoms[first-1].listed || r.atoms[first-1].joined && first == i-1 && r.atoms[first-1].label < last.label) {
-			first--
+		first, isList := i, false
+		for ; first > 0 && (r.atoms[first-1].end == r.atoms[first].start || r.atoms[first-1].listed); first-- {
+			parted := r.atoms[first-1].listed || r.text.Marks[r.atoms[first].start]&(segment.List|segment.Stop) != 0
+			if isList = isList || parted; !parted && !r.atoms[first-1].joined {
+				break
+			}
 		}
-		if first < i-1 && r.atoms[first].label <= item.label && item.label <= last.label {
+		label := r.atoms[item].label
+		isRange := first == i-1 && item == i+1 && r.atoms[first].label.isNumber() && r.atoms[first].label <= label && label <= last.label && r.atoms[first].label < last.label
+		if isRange || isList && slices.ContainsFunc(r.atoms[first:i+1], func(a atom) bool { return a.label == label }) {
 			r.setRole(span{r.atoms[first].start, last.end}, noiseRole)
-			r.atoms, i = slices.Delete(r.atoms, first, i), first+1
+			r.atoms, i = slices.Delete(r.atoms, first, i+1), first
 		}
 	}
 }

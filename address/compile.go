@@ -124,8 +124,10 @@ func (c *compiler) placeRows(x *Index) {
 			continue
 		}
 		id := head.place
-		for _, e := range tail.edges {
-			id = c.tree.child(id, e)
+		for i, e := range tail.edges {
+			if i > 0 || !repeatsBuilding(c.tree.drafts[id].key, e.key) {
+				id = c.tree.child(id, e)
+			}
 		}
 		c.rowsAt[i] = id
 		d := &c.tree.drafts[id]

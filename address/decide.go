@@ -52,7 +52,7 @@ func (m *Matcher) decide() verdict {
 
 // certainty turns a candidate's odds, and those of its closest rival, into a chance.
 func certainty(logOdds float32, threat float64) float64 {
-	return 1 / (1 + oddsAgainst[int(max(logOdds, 0)*oddsSteps+0.5)] + threat)
+	return 1 / (1 + oddsAgainst[int(min(max(logOdds, 0), surest)*oddsSteps+0.5)] + threat)
 }
 
 const oddsSteps = 64
@@ -69,6 +69,8 @@ var oddsAgainst = func() (odds [surest*oddsSteps + 1]float64) {
 func (m *Matcher) isRival(c, winner *candidate) bool {
 	mine, theirs := &m.places[c.place], &m.places[winner.place]
 	switch {
+	case mine.is(minor) && theirs.is(minor) && mine.parent == theirs.parent && !c.implied:
+		return false // 厂 and 厂房
 	case c.site == winner.site:
 		return true
 	case c.implied && !winner.implied, mine.row == noRow && theirs.row != noRow && mine.level() <= Road:
@@ -96,13 +98,22 @@ func (m *Matcher) deepen(best *candidate) *candidate {
 	deepest, p := best, &m.places[best.place]
 	for i := range m.candidates {
 		c := &m.candidates[i]
-		further := c.end > best.end || c.end == best.end && p.row == noRow && p.children < 2
+		further := c.end > best.end || p.row == noRow && !p.is(inColumn) && (c.end == best.end || p.key.counter() == floor)
 		if further && c.logOdds >= 0 && m.places[c.place].row != noRow && (deepest == best || c.end > deepest.end || c.end == deepest.end && c.beats(deepest)) &&
-			c.site != best.site && (p.level() <= RoadNo && p.row == noRow && c.end > best.end && c.logOdds > 1 && m.landing(c).start >= best.end || m.samePlace(c, best)) {
+			c.site != best.site && (p.row == noRow && c.end > best.end && m.continues(c, best) || m.samePlace(c, best)) {
 			deepest = c
 		}
 	}
 	return deepest
+}
+
+// continues reports whether c names what follows a road, or reads best's last name another way.
+func (m *Matcher) continues(c, best *candidate) bool {
+	mine, theirs, p := m.landing(c), m.landing(best), &m.places[best.place]
+	if p.level() <= RoadNo {
+		return mine.start >= best.end && (c.logOdds > 1 || c.site != c.place)
+	}
+	return !p.is(inColumn) && mine.overlaps(theirs.span) && c.site != c.place && m.related(p.division(), m.places[c.place].division())
 }
 
 // samePlace reports whether two candidates are descriptions of one estate.
@@ -124,7 +135,7 @@ func (m *Matcher) samePlace(x, y *candidate) bool {
 	}
 	// Rows that share a road number are one place even where they disagree on the town.
 	if m.hasRoadNo(x) && m.hasRoadNo(y) {
-		return related || m.inOneCity(a, b)
+		return related || m.divisions[m.commonDivision(a.division(), b.division())].level >= County
 	}
 	isLong := first.end-first.start > 4 && m.divisions[m.commonDivision(a.division(), b.division())].level >= County
 	return (related || isLong) && (m.places[first.place].level() != Road || m.places[x.place].row == noRow && x.end == first.end)

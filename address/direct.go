@@ -135,7 +135,7 @@ func (m *Matcher) takeWord(id wordID, where span) bool {
 	case w.class&(relationWord|crossingWord) != 0:
 		return false
 	case w.class&libraryName != 0:
-		m.takeName(hit{span: where, key: w.key, word: id, gain: w.weight})
+		m.takeName(hit{span: where, key: w.key, word: id, gain: w.weight()})
 	case len(m.longerOf(id)) == 1:
 		m.takeName(m.shortenedHit(m.longerOf(id)[0], where))
 	default:
@@ -335,7 +335,7 @@ func (m *Matcher) stepDown(w *directWalk) {
 		}
 		w.place, w.skipped = w.from, 0
 		w.next++
-	case fitting == 0 && p.children == 1 && p.is(hasOptional):
+	case fitting == 0 && p.children == 1 && p.is(hasOptional) && !m.isDistinction(&m.places[p.firstChild]):
 		w.from, w.skipped = p.firstChild, w.skipped+leftOutLoss
 	default:
 		w.from = rootPlace

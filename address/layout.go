@@ -133,11 +133,13 @@ type word struct {
 	meanings uint32
 	longer   uint32 // the names that it is short for
 	chars    uint32
-	weight   float32
 	class    class
+	tenths   uint16 // the sum of its characters' weights
 	counter  counter
 	_        byte
 }
+
+func (w *word) weight() float32 { return float32(w.tenths) * (1.0 / coreWeight) }
 
 // posting is a place that a word names.
 type posting struct {

@@ -10,7 +10,7 @@ import (
 var builtinWords string
 
 // class is the set of jobs that a word can do in an address.
-type class uint16
+type class uint32
 
 const (
 	divisionSuffix class = 1 << iota
@@ -28,7 +28,9 @@ const (
 	distanceWord
 	crossingWord
 	noiseWord
-	libraryName // the name of a place in the library
+	localityEnding
+	businessName // a library name that ends like a firm's or an institution's
+	libraryName  // the name of a place in the library
 
 	placeSuffix = villageSuffix | estateSuffix | businessSuffix
 	nameSuffix  = townSuffix | communitySuffix | roadSuffix | placeSuffix
@@ -38,7 +40,7 @@ var classNames = map[string]class{
 	"division": divisionSuffix, "town": townSuffix, "community": communitySuffix, "village": villageSuffix,
 	"road": roadSuffix, "estate": estateSuffix, "business": businessSuffix, "optional": optionalSuffix,
 	"filler": fillerWord, "direction": directionWord, "relation": relationWord, "distance": distanceWord,
-	"crossing": crossingWord, "ordinal": ordinalWord, "noise": noiseWord,
+	"crossing": crossingWord, "locality": localityEnding, "ordinal": ordinalWord, "noise": noiseWord,
 }
 
 // counter is what a numbered part counts. Its values are part of every

@@ -3,6 +3,7 @@ package address
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,7 +14,8 @@ import (
 type name struct {
 	chars    []segment.Char
 	weights  []uint8
-	stem     int  // its length without an ending that people drop; 0 if it has none
+	stem     int // its length without an ending that people drop; 0 if it has none
+	ending   class
 	isAnchor bool // it can place an address by itself, unlike 对面
 	places   []placeID
 }
@@ -120,7 +122,10 @@ func (a *arrays) isLocal(id wordID) bool {
 
 func (c *compiler) addName(id wordID, n *name) {
 	w := &c.words[id]
-	w.class, w.weight = w.class|libraryName, float32(sum(n.weights))/coreWeight
+	w.class, w.tenths = w.class|libraryName, uint16(min(sum(n.weights), math.MaxUint16))
+	if n.ending&businessSuffix != 0 {
+		w.class |= businessName
+	}
 	c.chars.add(id, n.chars...)
 	slices.Sort(n.places)
 	for _, place := range slices.Compact(n.places) {
@@ -135,7 +140,7 @@ func (c *compiler) addName(id wordID, n *name) {
 func (r *reading) describe(text string) *name {
 	r.readField(text)
 	n := &name{chars: slices.Clone(r.text.Chars), weights: slices.Repeat([]uint8{coreWeight}, len(r.text.Chars))}
-	n.isAnchor = len(n.chars) > 1 && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole })
+	n.isAnchor = len(n.chars) > max(1, int(r.spots[0].length)) && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole && s.counter == noCounter })
 	weigh := func(start, end int, weight uint8) {
 		for at := start; at < end; at++ {
 			n.weights[at] = min(n.weights[at], weight)
@@ -159,6 +164,9 @@ func (r *reading) describe(text string) *name {
 		// Alone inside a name, 园, 城 or 市 is a character like any other.
 		if s.length > 1 && at > 0 || end == len(n.chars) {
 			weigh(at, end, suffixWeight)
+		}
+		if end == len(n.chars) {
+			n.ending = s.class
 		}
 		if end == len(n.chars) && (s.class&optionalSuffix != 0 && at > 1 || s.class&estateSuffix != 0 && s.length > 1 && at > 3) && r.spots[at-1].class&roadSuffix == 0 && r.text.Splits(at) && n.chars[at-1] > 'Z' {
 			n.stem = at

@@ -108,7 +108,7 @@ func (m *Matcher) addNearHits() bool {
 		}
 		h := m.align(r.word)
 		inside := func(longer hit) bool {
-			return !longer.cut && longer.start <= h.start && h.end <= longer.end && longer.span != h.span && longer.gain > h.gain
+			return !longer.cut && longer.start <= h.start && h.end <= longer.end && (longer.span != h.span && longer.gain > h.gain || h.cut && len(m.postingsOf(longer.word)) > 0 && m.spots[h.end].role == numberRole)
 		}
 		if !h.empty() && !m.isAccident(h) && !slices.ContainsFunc(m.hits[:exact], inside) {
 			m.hits = append(m.hits, h)
@@ -193,7 +193,7 @@ func (m *Matcher) rankByGrams() {
 		if m.overlap[id] = 0; count < min(most-most/3, 20) {
 			continue
 		}
-		weight := m.words[id].weight
+		weight := m.words[id].weight()
 		score := min(float32(count)/8, weight) - 0.3*weight
 		if score < -0.3 || len(m.ranked) == mostAligned && score <= m.ranked[mostAligned-1].score || !m.mayBeNear(id) {
 			continue
@@ -236,6 +236,11 @@ func (m *Matcher) align(id wordID) hit {
 	for i := range name {
 		before[i+1] = before[i] + float32(max(weights[i], distinction(name, i)))/coreWeight
 	}
+	// A firm's trade is often left off (天天健身 for 天天健身俱乐部); an estate's last words are not.
+	mostForEnding := float32(ruledOut)
+	if p := &m.places[m.postingsOf(id)[0].place]; !p.is(inColumn) && p.children < 2 && m.words[m.dictionary.Lookup(name[size-1:])].class&(estateSuffix|roadSuffix|villageSuffix) == 0 {
+		mostForEnding = 1.5
+	}
 	m.pairs = m.pairs[:0]
 	var best pairing
 	var bestEnd int32
@@ -269,17 +274,30 @@ func (m *Matcher) align(id wordID) hit {
 			next = m.extend(next, before[:])
 			m.pairs = append(m.pairs, next)
 			dropped := before[size] - before[i+next.size]
-			next.loss += droppedLoss(dropped)
+			next.loss += min(droppedLoss(dropped), mostForEnding)
 			if end := j + next.size; next.gain-next.loss > best.gain-best.loss && m.text.Splits(int(end)) {
 				best, bestEnd, cut = next, end, dropped > 0
 			}
 		}
 	}
 	w := &m.words[id]
-	if best.loss > greatestNearLoss || best.gain < leastHeard*w.weight || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || !m.text.Splits(int(best.start)) {
+	if best.loss > greatestNearLoss || best.gain < leastHeard*w.weight() || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || cut && best.sure < 3 && best.loss > 1 || !m.text.Splits(int(best.start)) {
 		return hit{}
 	}
+	if w.class&businessName != 0 && best.loss > 0 && m.readsAsEstate(bestEnd, cut) {
+		return hit{} // 康乐花园6栋 is not 康乐幼儿园
+	}
 	return hit{span: span{best.start, bestEnd}, key: w.key, word: id, gain: best.gain - best.loss/2, loss: best.loss, cut: cut}
+}
+
+// readsAsEstate reports whether a name that ends at a position has an estate's suffix, or no suffix and then numbers.
+func (m *Matcher) readsAsEstate(end int32, cut bool) bool {
+	last := end - 1
+	for last > 0 && m.spots[last].role == suffixRole && int32(m.spots[last-1].length) > end-last {
+		last--
+	}
+	return m.spots[last].role == suffixRole && m.spots[last].class&(estateSuffix|villageSuffix) != 0 && m.spots[last].class&businessSuffix == 0 ||
+		cut && m.spots[end].role == numberRole
 }
 
 // isMostlyHeard reports whether enough of a name's sounds are in the text to
@@ -294,7 +312,7 @@ func (m *Matcher) isMostlyHeard(id wordID, weights []uint8) bool {
 			missing++
 		}
 	}
-	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight && (missing < 2 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
+	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight() && (missing < 2 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
 }
 
 // distinction is the least that dropping a character costs.

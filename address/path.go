@@ -133,7 +133,6 @@ func (p *rowParser) addColumn(value string, level Level) {
 // appendSteps makes steps of parts, all at the level of their column if they have one.
 func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step {
 	first, labelStart := len(steps), int32(-1)
-	repeating := -1 // the step that the last part said again
 	for i, x := range parts {
 		s := step{level: x.level, minor: x.minor && column == NoLevel, inColumn: column != NoLevel}
 		if column != NoLevel {
@@ -153,28 +152,58 @@ func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step
 		if x.counter != fragment {
 			s.text, labelStart = p.text.Source(int(labelStart), int(x.end)), -1
 		}
-		if x.minor && p.text.Marks[x.start]&segment.Aside != 0 {
-			s.text = "(" + s.text + ")"
+		if column == NoLevel && p.text.Marks[x.start]&segment.Aside != 0 && !p.isNumberedAside(parts, i) {
+			// Brackets hold landmarks and branch names. Those that end a row may tell it from another.
+			if end := p.length(); p.endsAside(x.start) {
+				return append(steps, step{key: nameKey(p.text.Chars[x.start:end]), text: "(" + p.text.Source(int(x.start), int(end)) + ")", level: max(lastLevel(steps), Road), minor: true})
+			}
+			continue
 		}
-		if repeating = repeatedStep(steps[first:], s, repeating); repeating < 0 {
+		if earlier := slices.IndexFunc(steps[first:], func(e step) bool { return e.key == s.key }); earlier >= 0 && s.key.isName() && !s.minor && s.level > RoadNo &&
+			!slices.ContainsFunc(steps[first+earlier+1:], func(e step) bool { return e.key.isName() && !e.minor }) {
+			if i+1 < len(parts) || slices.ContainsFunc(steps[first+earlier:], func(e step) bool { return e.key.counter() == fragment }) {
+				steps = steps[:first+earlier+1] // it starts again: 清荷园四栋清荷园4号楼
+			}
+		} else if (earlier < 0 || s.minor || s.level <= RoadNo && first+earlier < len(steps)-1 || !s.key.isName()) && (!repeatsBuilding(lastKey(steps), s.key) || steps[len(steps)-1].text != s.text) {
 			steps = append(steps, s)
 		}
 	}
 	return steps
 }
 
-// repeatedStep returns the earlier step that s says again, as in 清荷园4号楼清荷园4号楼, or -1.
-func repeatedStep(steps []step, s step, previous int) int {
-	switch {
-	case s.key.isName() && !s.minor:
-		return slices.IndexFunc(steps, func(earlier step) bool { return earlier.key == s.key })
-	case previous >= 0 && previous+1 < len(steps) && steps[previous+1].key.label() == s.key.label():
-		return previous + 1
-	case len(steps) > 0 && steps[len(steps)-1].key == s.key && s.key.counter() == building:
-		return len(steps) - 1
+// isNumberedAside reports whether brackets hold only numbered parts, which belong on the path: (二期).
+func (p *rowParser) isNumberedAside(parts []part, i int) bool {
+	inBrackets := func(x part) bool { return p.text.Marks[x.start]&segment.Aside != 0 }
+	for i > 0 && inBrackets(parts[i-1]) {
+		i--
 	}
-	return -1
+	for ; i < len(parts) && inBrackets(parts[i]); i++ {
+		if parts[i].counter == noCounter || parts[i].counter == unit {
+			return false
+		}
+	}
+	return true
 }
+
+func (p *rowParser) endsAside(from int32) bool {
+	return !slices.ContainsFunc(p.text.Marks[from:p.length()], func(m segment.Mark) bool { return m&segment.Aside == 0 })
+}
+
+func lastLevel(steps []step) Level {
+	if len(steps) == 0 {
+		return NoLevel
+	}
+	return steps[len(steps)-1].level
+}
+
+func lastKey(steps []step) key {
+	if len(steps) == 0 {
+		return 0
+	}
+	return steps[len(steps)-1].key
+}
+
+func repeatsBuilding(before, next key) bool { return before == next && next.counter() == building }
 
 // libraryCounter settles what a number counts, so that 3, 3号 and 3栋 in a building column are one place.
 func libraryCounter(c counter, level Level, endsColumn bool) counter {

@@ -126,7 +126,7 @@ func (r *reading) scan(from int32) {
 // noteWord records the job of a lexicon word.
 func (r *reading) noteWord(w *word, where span) {
 	if s, length := &r.spots[where.start], uint8(where.end-where.start); length == 1 || !r.gapBefore(where.start+1) {
-		if w.class&^libraryName != 0 {
+		if w.class&^(libraryName|businessName) != 0 {
 			s.class, s.length = w.class, length
 		}
 		if w.counter != noCounter {
@@ -138,14 +138,14 @@ func (r *reading) noteWord(w *word, where span) {
 func (r *reading) noteMatch(match segment.Match) {
 	id, where := wordID(match.Value), span{match.Start, match.End}
 	w := &r.words[id]
-	if w.class&^libraryName != 0 || w.counter != noCounter {
+	if w.class&^(libraryName|businessName) != 0 || w.counter != noCounter {
 		r.noteWord(w, where)
 	}
 	if w.meanings != r.words[id+1].meanings {
 		r.spots[where.start].mayMention = true
 	}
 	if w.class&libraryName != 0 {
-		r.hits = append(r.hits, hit{span: where, key: w.key, word: id, gain: w.weight})
+		r.hits = append(r.hits, hit{span: where, key: w.key, word: id, gain: w.weight()})
 	}
 	for _, long := range r.longerOf(id) {
 		if chars, _ := r.nameOf(long); !slices.Equal(chars, r.text.Chars[where.start:min(int(where.start)+len(chars), len(r.text.Chars))]) {
@@ -156,7 +156,7 @@ func (r *reading) noteMatch(match segment.Match) {
 
 func (r *reading) shortenedHit(id wordID, where span) hit {
 	full := &r.words[id]
-	gain := min(full.weight-shortenedLoss, 0.9*float32(where.end-where.start))
+	gain := min(full.weight()-shortenedLoss, 0.9*float32(where.end-where.start))
 	return hit{span: where, key: full.key, word: id, gain: gain, loss: shortenedLoss, cut: true}
 }
 
@@ -173,6 +173,9 @@ func (r *reading) assignRoles(from int32) {
 		}
 		role := coreRole
 		switch {
+		case s.class&(relationWord|fillerWord) != 0 && s.length > 1 && r.opensPlaceName(at):
+			at++
+			continue
 		case s.class&noiseWord != 0:
 			role = noiseRole
 		case s.class&relationWord != 0:
@@ -189,6 +192,16 @@ func (r *reading) assignRoles(from int32) {
 		r.setRole(span{at, end}, role)
 		at = end
 	}
+}
+
+// opensPlaceName reports whether a word such as 向南 or 大门 is here the start of a name: 向南村, 大门坊.
+func (r *reading) opensPlaceName(at int32) bool {
+	s := &r.spots[at]
+	if next := &r.spots[at+int32(s.length)]; next.length == 1 && next.class&(villageSuffix|estateSuffix) != 0 {
+		return true
+	}
+	// Nothing can be opposite or south of a division.
+	return s.class&relationWord != 0 && (at == 0 || r.spots[at-1].role == divisionRole || r.text.Chars[at] == '向' && r.spots[at+2].class&roadSuffix != 0)
 }
 
 func (r *reading) setRole(s span, role role) {
@@ -212,6 +225,8 @@ func (r *reading) isAccident(h hit) bool {
 	}
 	length := h.end - h.start
 	switch {
+	case h.start > 0 && core == 0 && r.spots[h.start].role == fillerRole && int32(r.spots[h.start-1].length) > length:
+		return true // 舍楼 in 宿舍楼
 	case h.cut && (core == 0 || r.spots[h.end].class&roadSuffix != 0 && !r.gapBefore(h.end)):
 		return true
 	case free == 0 && length < 4:

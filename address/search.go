@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/guiyi/guiyi/segment"
 )
@@ -185,7 +186,7 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	blocked := p.level() < Building && m.startsUnknownName(next)
 	if p.is(hasOptional) && skips < mostSkips && p.children <= mostSkippedTo && next < m.length() && !blocked {
 		for i := range placeID(p.children) {
-			if child := &m.places[p.firstChild+i]; child.children > 0 && mayBeLeftOut(p, child) {
+			if child := &m.places[p.firstChild+i]; child.children > 0 && mayBeLeftOut(p, child) && !m.isDistinction(child) {
 				advanced = m.take(stride{place: p.firstChild + i, loss: leftOutLoss}, at, skips+1) || advanced
 			}
 		}
@@ -199,6 +200,12 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 		}
 	}
 	return advanced
+}
+
+// isDistinction reports whether a place is only the 东 or 新 that tells 东2栋 from 2栋.
+func (m *Matcher) isDistinction(p *place) bool {
+	text := m.textAt(p.text)
+	return p.is(minor) && len(text) == len("东") && strings.Contains("东南西北中上下前后左右新老旧", text)
 }
 
 // startsUnknownName reports whether a name that the library lacks starts at a
@@ -366,7 +373,7 @@ func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
 			switch child := &m.places[id]; {
 			case isRoom && child.level() == Room:
 				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced
-			case !isRoom && from == a.start && child.key.counter() == number && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley):
+			case !isRoom && from == a.start && child.key.counter() == number && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley || p.key.counter() == zone):
 				// No alley is so long that 七巷5201 is one house.
 				advanced = m.take(stride{span: span{from, cut}, place: id, gain: numberGain + splitLoss - 0.3, loss: splitLoss}, cut, 0) || advanced
 			case !isRoom && (child.level() == Building || child.level() == Unit):
@@ -390,16 +397,31 @@ func (m *Matcher) mayBeRoom(digits span) bool {
 func (m *Matcher) conclude() {
 	m.assess()
 	length := len(m.trail)
-	for p := &m.places[m.trail[length-1].place]; p.row == noRow && p.children == 1; {
-		child := &m.places[p.firstChild]
-		if !child.key.isName() || !child.is(minor) && (p.key.isName() || p.level() < RoadNo || child.level() < AOI) {
-			break
-		}
-		m.trail = append(m.trail, stride{place: p.firstChild, gain: impliedLoss - 0.05, loss: impliedLoss, implied: true})
-		if p = child; p.row != noRow || p.children != 1 || !m.places[p.firstChild].is(minor) {
+	for id := m.impliedChild(m.trail[length-1].place); id != rootPlace; {
+		m.trail = append(m.trail, stride{place: id, gain: impliedLoss - 0.05, loss: impliedLoss, implied: true})
+		if id = m.impliedChild(id); id == rootPlace || !m.places[id].is(minor) {
 			m.assess()
 			break
 		}
 	}
 	m.trail = m.trail[:length]
+}
+
+// impliedChild returns the child that stands for a place with no row: its only
+// estate or remark, or the place itself with a note in brackets.
+func (m *Matcher) impliedChild(id placeID) placeID {
+	p := &m.places[id]
+	if p.row != noRow || p.children == 0 {
+		return rootPlace
+	}
+	if child := &m.places[p.firstChild]; p.children == 1 && child.key.isName() && (child.is(minor) || !p.key.isName() && p.level() >= RoadNo && child.level() >= AOI) {
+		return p.firstChild
+	}
+	found, isGate := rootPlace, true
+	for id := p.firstChild + placeID(p.children) - 1; id >= p.firstChild && m.places[id].key.isName(); id-- {
+		if text := m.textAt(m.places[id].text); m.places[id].is(minor) && m.places[id].row != noRow && text[0] == '(' && isGate {
+			found, isGate = id, strings.HasSuffix(text, "门)")
+		}
+	}
+	return found
 }

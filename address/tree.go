@@ -139,7 +139,9 @@ func mayBeLeftOut(parent, child *place) bool {
 	switch child.key.counter() {
 	case noCounter:
 		return child.is(minor) || parent.level() >= RoadNo
-	case phase, zone, section:
+	case zone:
+		return child.is(inColumn) || child.row != noRow
+	case phase, section:
 		// Unless the library lists them all, that one zone has a 12号 does not mean that the others lack one.
 		return parent.children == 1 || child.is(inColumn) || child.row != noRow
 	case unit, floor:
