@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -96,7 +97,7 @@ type evalCommand struct {
 }
 
 func (*evalCommand) Help() string {
-	return `Counts right, wrong and missed links, by score and for each --min-score. A truth may list several IDs, as in 17|18. An empty truth means that the row should not link.
+	return `Counts right, coarser, wrong and missed links, by score and for each --min-score. A coarser link is to a place around the true one. A truth may list several IDs, as in 17|18. An empty truth means that the row should not link.
 
 Example:
 
@@ -116,6 +117,7 @@ type runCommand struct {
 	Set       map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Give a value to a variable in the job file. Repeat for more."`
 	DryRun    bool              `help:"Check the job and its tables, and write nothing."`
 	Output    string            `short:"o" env:"-" placeholder:"TABLE" help:"Write here instead of to the job's output."`
+	Encoding  string            `env:"-" placeholder:"NAME" help:"The input's text encoding, in place of the job's."`
 	Overwrite bool              `help:"Allow replacing a Postgres table that guiyi did not make."`
 }
 
@@ -141,6 +143,7 @@ func (c *runCommand) Run(ctx context.Context, r *runner.Runner, global *cli) err
 		return err
 	}
 	job.Overwrite = job.Overwrite || c.Overwrite
+	job.Input.Encoding = cmp.Or(c.Encoding, job.Input.Encoding)
 	if c.Output != "" {
 		job.Output = runner.Table{Location: c.Output}
 	}

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"runtime/pprof"
 	"syscall"
 	"time"
 	_ "time/tzdata" // a schedule's CRON_TZ must work on hosts with no zone files
@@ -32,9 +33,10 @@ type cli struct {
 	Eval    evalCommand    `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
 	Run     runCommand     `cmd:"" help:"Run a job file."`
 
-	Threads uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
-	Quiet   bool             `short:"q" help:"Show no progress and no summary."`
-	Version kong.VersionFlag `env:"-" help:"Show the version."`
+	Threads    uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
+	Quiet      bool             `short:"q" help:"Show no progress and no summary."`
+	CPUProfile string           `hidden:"" placeholder:"FILE" help:"Write a CPU profile, for go tool pprof."`
+	Version    kong.VersionFlag `env:"-" help:"Show the version."`
 }
 
 const description = `Link hand-typed Chinese addresses to a standard library.
@@ -59,6 +61,10 @@ func run() int {
 		}),
 		kong.Vars{"version": version(), "min_score": fmt.Sprint(address.DefaultMinScore)},
 	)
+	if len(os.Args) == 1 {
+		parser.Stdout, parser.Exit = os.Stderr, func(int) { os.Exit(exitWrongCall) }
+		os.Args = append(os.Args, "--help")
+	}
 	command, err := parser.Parse(os.Args[1:])
 	if err == nil {
 		err = refuseEmptyTables(command)
@@ -78,7 +84,7 @@ func run() int {
 	ctx := interruptible()
 	r := &runner.Runner{Threads: threads, Log: os.Stderr, Progress: !flags.Quiet && isTerminal(os.Stderr)}
 	command.BindTo(ctx, (*context.Context)(nil))
-	err = errors.Join(command.Run(r, &flags), r.Close())
+	err = errors.Join(profiled(flags.CPUProfile, func() error { return command.Run(r, &flags) }), r.Close())
 	switch _, isUsage := errors.AsType[runner.UsageError](err); {
 	case err == nil:
 		return 0
@@ -91,6 +97,22 @@ func run() int {
 		fmt.Fprintln(os.Stderr, "guiyi:", err)
 		return exitFailure
 	}
+}
+
+// profiled does the work, and writes its CPU profile to path unless that is empty.
+func profiled(path string, work func() error) error {
+	if path == "" {
+		return work()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	if err = pprof.StartCPUProfile(file); err == nil {
+		err = work()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, file.Close())
 }
 
 // cleanUpTime is how long an interrupted command has to remove what it began.

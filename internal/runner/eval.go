@@ -18,25 +18,32 @@ import (
 type verdict int
 
 const (
-	right  verdict = iota // linked to a row of the truth, or to none where the truth is empty
-	wrong                 // linked to another row
-	missed                // not linked, though the truth names a row
+	right   verdict = iota // linked to a row of the truth, or to none where the truth is empty
+	coarser                // linked to a place around a row of the truth
+	wrong                  // linked to any other row
+	missed                 // not linked, though the truth names a row
 )
 
-var verdictNames = [...]string{"right", "wrong", "missed"}
+var verdictNames = [...]string{"right", "coarser", "wrong", "missed"}
 
-func judge(id, truth string) verdict {
-	hasTruth := false
+// containment reports whether one library row's place holds another's.
+type containment func(outerID, innerID string) bool
+
+func (holds containment) judge(id, truth string) verdict {
+	hasTruth, isAround := false, false
 	for candidate := range strings.SplitSeq(truth, "|") {
 		if candidate = strings.TrimSpace(candidate); candidate == "" {
 			continue
 		}
-		if candidate == id {
+		if candidate == id || withoutPoint(candidate) == id {
 			return right
 		}
 		hasTruth = true
+		isAround = isAround || id != "" && (holds(id, candidate) || holds(id, withoutPoint(candidate)))
 	}
 	switch {
+	case isAround:
+		return coarser
 	case id != "":
 		return wrong
 	case hasTruth:
@@ -49,7 +56,7 @@ func judge(id, truth string) verdict {
 // tally counts rows by verdict.
 type tally [len(verdictNames)]int64
 
-func (t tally) total() int64 { return t[right] + t[wrong] + t[missed] }
+func (t tally) total() int64 { return t[right] + t[coarser] + t[wrong] + t[missed] }
 
 // evaluation compares links with labels.
 type evaluation struct {
@@ -58,16 +65,14 @@ type evaluation struct {
 	byMin     []tally
 	// byBand counts the links made at a minimum score of 0, by tenths of score.
 	byBand [10]tally
-	// unsure counts the wrong links at the job's own minimum score that say,
-	// by their status, that they stop short of the text.
-	unsure int64
+	holds  containment
 }
 
 // trial is the linker for one minimum score. A low score can make a link fall
 // back to a wider place, so each minimum is tried rather than inferred.
 type trial struct {
-	linker            *linker.Linker
-	id, status, score int // positions among the results
+	linker    *linker.Linker
+	id, score int // positions among the results
 }
 
 // Eval links the job's one address at several minimum scores, and compares each
@@ -91,7 +96,7 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 	if err != nil {
 		return "", usagef("%s: truth: %w", job.Input, err)
 	}
-	e := newEvaluation(job.Addresses[0].minScore())
+	e := newEvaluation(job.Addresses[0].minScore(), t.addresses[0].Index.Containment())
 	trials, err := e.trials(t.addresses[0], names)
 	if err != nil {
 		return "", err
@@ -112,7 +117,7 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 				e.count(i, trial, input, truth, &results)
 				counting.Unlock()
 				if i == e.chosen {
-					appendVerdicts(&judged, trial, input, truth, &results)
+					e.appendVerdicts(&judged, trial, input, truth, &results)
 				}
 			}
 			return output.Encode(dst, input, &judged)
@@ -124,8 +129,8 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 	return e.String(), output.Commit()
 }
 
-func newEvaluation(minScore float64) *evaluation {
-	e := &evaluation{minScores: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}}
+func newEvaluation(minScore float64, holds containment) *evaluation {
+	e := &evaluation{holds: holds, minScores: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}}
 	position, isListed := slices.BinarySearch(e.minScores, minScore)
 	if !isListed {
 		e.minScores = slices.Insert(e.minScores, position, minScore)
@@ -145,7 +150,7 @@ func (e *evaluation) trials(a linker.Address, input []string) ([]trial, error) {
 		position := func(name string) int {
 			return slices.IndexFunc(l.Columns(), func(c linker.Column) bool { return c.Name == a.Prefix+name })
 		}
-		trials = append(trials, trial{l, position("std_id"), position("link_status"), position("link_score")})
+		trials = append(trials, trial{l, position("std_id"), position("link_score")})
 	}
 	return trials, nil
 }
@@ -153,11 +158,8 @@ func (e *evaluation) trials(a linker.Address, input []string) ([]trial, error) {
 func (e *evaluation) count(i int, t trial, input *rows.Batch, truth int, results *rows.Batch) {
 	for row := range input.Len() {
 		id := results.Cell(row, t.id)
-		v := judge(id, input.Cell(row, truth))
+		v := e.holds.judge(id, input.Cell(row, truth))
 		e.byMin[i][v]++
-		if i == e.chosen && v == wrong && results.Cell(row, t.status) != "linked" {
-			e.unsure++
-		}
 		if i == 0 && id != "" {
 			score, _ := strconv.ParseFloat(results.Cell(row, t.score), 64) // the linker wrote it
 			e.byBand[min(int(score*10), len(e.byBand)-1)][v]++
@@ -166,13 +168,13 @@ func (e *evaluation) count(i int, t trial, input *rows.Batch, truth int, results
 }
 
 // appendVerdicts fills judged with the results, and a verdict after each row.
-func appendVerdicts(judged *rows.Batch, t trial, input *rows.Batch, truth int, results *rows.Batch) {
+func (e *evaluation) appendVerdicts(judged *rows.Batch, t trial, input *rows.Batch, truth int, results *rows.Batch) {
 	judged.Reset(results.Width() + 1)
 	for row := range results.Len() {
 		for column := range results.Width() {
 			judged.AppendCell(results, row, column)
 		}
-		judged.Append(verdictNames[judge(results.Cell(row, t.id), input.Cell(row, truth))])
+		judged.Append(verdictNames[e.holds.judge(results.Cell(row, t.id), input.Cell(row, truth))])
 	}
 }
 
@@ -202,21 +204,18 @@ func (e *evaluation) String() string {
 	chosen := e.byMin[e.chosen]
 	fmt.Fprintf(w, "%s at --min-score %v\n", rowCount(chosen.total()), e.minScores[e.chosen])
 	for v, n := range chosen {
-		fmt.Fprintf(w, "%-6s\t%s\t%s\t\n", verdictNames[v], thousands(n), percent(n, chosen.total()))
-	}
-	if e.unsure > 0 {
-		fmt.Fprintf(w, "Wrong but partial or ambiguous, so perhaps a place around the true one: %s\n", thousands(e.unsure))
+		fmt.Fprintf(w, "%-7s\t%s\t%s\t\n", verdictNames[v], thousands(n), percent(n, chosen.total()))
 	}
 
-	fmt.Fprint(w, "\nLinks by score, with no minimum\nscore\tlinks\tright\twrong\tshare right\t\n")
+	fmt.Fprint(w, "\nLinks by score, with no minimum\nscore\tlinks\tright\tcoarser\twrong\tshare right\t\n")
 	for band, t := range slices.Backward(e.byBand[:]) {
 		if t.total() > 0 {
-			fmt.Fprintf(w, "%.1f-%.1f\t%s\t%s\t%s\t%s\t\n", float64(band)/10, float64(band+1)/10,
-				thousands(t.total()), thousands(t[right]), thousands(t[wrong]), percent(t[right], t.total()))
+			fmt.Fprintf(w, "%.1f-%.1f\t%s\t%s\t%s\t%s\t%s\t\n", float64(band)/10, float64(band+1)/10,
+				thousands(t.total()), thousands(t[right]), thousands(t[coarser]), thousands(t[wrong]), percent(t[right], t[right]+t[wrong]))
 		}
 	}
 
-	fmt.Fprint(w, "\nWhat each minimum would give\n--min-score\tright\t\twrong\t\tmissed\t\t\n")
+	fmt.Fprint(w, "\nWhat each minimum would give\n--min-score\tright\t\tcoarser\t\twrong\t\tmissed\t\t\n")
 	for i, t := range e.byMin {
 		fmt.Fprintf(w, "%v\t", e.minScores[i])
 		for _, n := range t {

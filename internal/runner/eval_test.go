@@ -3,6 +3,7 @@ package runner
 import "testing"
 
 func TestJudge(t *testing.T) {
+	holds := containment(func(outer, inner string) bool { return outer == "7" && inner == "70" })
 	for _, test := range []struct {
 		id, truth string
 		want      verdict
@@ -11,12 +12,17 @@ func TestJudge(t *testing.T) {
 		{"7", "6| 7 |8", right},
 		{"", "", right},
 		{"", " | ", right},
+		{"7", "7.0", right},
+		{"7", "70|7", right},
+		{"7", "6|70", coarser},
+		{"7", "70.0", coarser},
+		{"70", "7", wrong},
 		{"7", "", wrong},
 		{"7", "17|71", wrong},
 		{"", "7", missed},
 		{"", "7|", missed},
 	} {
-		if got := judge(test.id, test.truth); got != test.want {
+		if got := holds.judge(test.id, test.truth); got != test.want {
 			t.Errorf("%q against %q is %s, want %s", test.id, test.truth, verdictNames[got], verdictNames[test.want])
 		}
 	}

@@ -81,8 +81,14 @@ func parseDocument(source []byte) (ast.Node, error) {
 	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
 		return d.Body == nil || d.Body.Type() == ast.DirectiveType
 	})
-	if len(documents) != 1 {
+	if len(documents) == 0 {
+		return nil, errors.New("the job file is empty: it needs the keys input and address")
+	}
+	if len(documents) > 1 {
 		return nil, fmt.Errorf("a job file holds one YAML document, and this one holds %d", len(documents))
+	}
+	if kind := documents[0].Body.Type(); kind != ast.MappingType && kind != ast.MappingValueType {
+		return nil, errors.New("this is not a job file, which has keys such as input and address. To link a table, use guiyi link")
 	}
 	return documents[0].Body, nil
 }
@@ -103,6 +109,9 @@ func placeYAMLError(err error) error {
 		message = strings.Replace(message, "field", "key", 1) + "; " + knownKeys()
 	} else if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		message = "this value should be " + describeKind(mismatch.DstType.Kind())
+	}
+	if strings.Contains(message, "character '\t'") {
+		message = "YAML is indented with spaces, and this line has a tab"
 	}
 	return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, message)
 }

@@ -77,9 +77,9 @@ func TestFaultyJob(t *testing.T) {
 	const address = "address: {column: a}\n"
 	variables := map[string]string{"dt": "2027-01-01", "quote": "x' or '1'='1", "slash": `x\`, "empty": ""}
 	for source, want := range map[string]string{
-		"":                                          "holds 0",
+		"":                                          "is empty",
 		address + "---\n" + address:                 "holds 2",
-		"- a":                                       "line 1",
+		"- a":                                       "not a job file",
 		"input: a.csv":                              "nothing to do",
 		address + "inptu: a.csv":                    `line 2: unknown key "inptu"; a job has name, input,`,
 		"address:\n  column: a\n  min-score: 1":     `line 3: unknown key "min-score"`,

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/edsrzf/mmap-go"
 
@@ -46,20 +45,10 @@ func (r *Runner) load(ctx context.Context, job *Job, source Library) (*loadedLib
 	}
 	library := &loadedLibrary{source: source}
 	if err := r.fill(ctx, job, library); err != nil {
-		return nil, errors.Join(nameEncodingFlag(err), library.close())
+		return nil, errors.Join(err, library.close())
 	}
 	r.libraries = append(r.libraries, library)
 	return library, nil
-}
-
-// nameEncodingFlag corrects a table's advice for the tables of a library, since
-// --encoding is the input's.
-func nameEncodingFlag(err error) error {
-	before, after, found := strings.Cut(err.Error(), "add --encoding")
-	if !found {
-		return err
-	}
-	return errors.New(before + "add --library-encoding" + after)
 }
 
 func (r *Runner) fill(ctx context.Context, job *Job, l *loadedLibrary) (err error) {

@@ -132,6 +132,9 @@ func (r *Runner) prepare(ctx context.Context, job *Job, addresses []Address, exp
 	if !job.Input.given() {
 		return nil, usagef("the job has no input: name a table with the key input")
 	}
+	if job.Input.namesSnapshot() {
+		return nil, usagef("%s is a snapshot, not a table of addresses: give it to --library", job.Input)
+	}
 	for _, a := range addresses {
 		if len(a.Columns) == 0 {
 			expect = append(expect, inputHeader...)
@@ -155,7 +158,7 @@ func (r *Runner) prepare(ctx context.Context, job *Job, addresses []Address, exp
 	}
 	columns := make([][]string, len(addresses))
 	for i, a := range addresses {
-		if columns[i], err = addressColumns(a.Columns, headers.names); err != nil {
+		if columns[i], err = addressColumns(a.Columns, job.Input, headers.names); err != nil {
 			return nil, usagef("%s: %w", job.Input, err)
 		}
 	}
@@ -173,7 +176,7 @@ func (r *Runner) prepare(ctx context.Context, job *Job, addresses []Address, exp
 }
 
 // addressColumns checks the columns that were named, or finds the default one.
-func addressColumns(named, names []string) ([]string, error) {
+func addressColumns(named []string, input Table, names []string) ([]string, error) {
 	for _, name := range named {
 		if _, err := rows.FindColumn(names, name); err != nil {
 			return nil, err
@@ -183,6 +186,11 @@ func addressColumns(named, names []string) ([]string, error) {
 		return named, nil
 	}
 	if len(names) == 1 {
+		isFile := input.IsPath() || input.Location == standardStream
+		if isFile && input.Names == nil && input.Rename == nil && couldBeAddress(names[0]) {
+			return nil, fmt.Errorf("the header %.100q could be the first address. If there is no header, add --columns address; "+
+				"if this is one, name it with --column (in a job file, the keys columns and column)", names[0])
+		}
 		return names, nil
 	}
 	headers := headerFinder{names: names}

@@ -17,6 +17,10 @@ import (
 
 const snapshotExtension = ".guiyi"
 
+func (t Table) namesSnapshot() bool {
+	return t.IsPath() && strings.EqualFold(filepath.Ext(t.Location), snapshotExtension)
+}
+
 // mapSnapshot maps a library into memory if it is a snapshot, whatever its
 // name. It returns nil if the library is a table.
 func mapSnapshot(t Table) (mmap.MMap, error) {
@@ -33,7 +37,7 @@ func mapSnapshot(t Table) (mmap.MMap, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case string(start) != snapshot.Magic && strings.EqualFold(filepath.Ext(t.Location), snapshotExtension):
+	case string(start) != snapshot.Magic && t.namesSnapshot():
 		return nil, fmt.Errorf("%s: %w", t, snapshot.ErrDamaged)
 	case string(start) != snapshot.Magic:
 		return nil, nil
@@ -68,19 +72,17 @@ func (s IndexSummary) String() string {
 // step, so processes that have the old one mapped are not disturbed.
 func (r *Runner) Index(ctx context.Context, source Library, path string) (IndexSummary, error) {
 	start := time.Now()
-	// A JSON Lines file has neither header nor trailer, so its writer gives any
-	// bytes a table's safety: they appear whole, and never in place of a source.
-	job := &Job{Output: Table{Location: path, Format: "jsonl"}, Addresses: []Address{{Library: source}}}
+	job := &Job{Output: Table{Location: path}, Addresses: []Address{{Library: source}}}
 	if !source.Places.given() {
 		return IndexSummary{}, usagef("index needs a library: give one with --library")
 	}
-	if !job.Output.IsPath() || strings.EqualFold(filepath.Ext(path), ".gz") {
-		return IndexSummary{}, usagef("a snapshot is a plain file: give -o a name such as std%s", snapshotExtension)
+	if !job.Output.IsPath() || table.NamesTable(path) {
+		return IndexSummary{}, usagef("a snapshot is a plain file, not a table: give -o a name such as std%s", snapshotExtension)
 	}
 	if err := job.validate(); err != nil {
 		return IndexSummary{}, UsageError{err}
 	}
-	output, err := job.create(ctx, job.Output, []table.Column{{Name: "snapshot"}})
+	output, err := table.CreateFile(ctx, path, job.sources())
 	if err != nil {
 		return IndexSummary{}, err
 	}

@@ -23,9 +23,15 @@ func openTable(ctx context.Context, t Table, expect ...header) (table.Reader, *h
 	return reader, &headerFinder{names: columnNames(reader.Columns())}, nil
 }
 
+// openLibraryTable is openTable for the tables that --encoding does not reach.
+func openLibraryTable(ctx context.Context, t Table, expect ...header) (table.Reader, *headerFinder, error) {
+	t.EncodingFlag = "--library-encoding"
+	return openTable(ctx, t, expect...)
+}
+
 // readPlaces returns a Builder that holds every row of a library table.
 func (r *Runner) readPlaces(ctx context.Context, t Table) (*address.Builder, error) {
-	reader, headers, err := openTable(ctx, t, append([]header{idHeader, addressHeader}, levelHeaders[:]...)...)
+	reader, headers, err := openLibraryTable(ctx, t, append([]header{idHeader, addressHeader}, levelHeaders[:]...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +68,7 @@ func (r *Runner) readPlaces(ctx context.Context, t Table) (*address.Builder, err
 }
 
 func (r *Runner) readAliases(ctx context.Context, t Table, builder *address.Builder) error {
-	reader, headers, err := openTable(ctx, t, aliasNameHeader, idHeader)
+	reader, headers, err := openLibraryTable(ctx, t, aliasNameHeader, idHeader)
 	if err != nil {
 		return err
 	}
@@ -78,7 +84,7 @@ func (r *Runner) readAliases(ctx context.Context, t Table, builder *address.Buil
 }
 
 func (r *Runner) readDivisions(ctx context.Context, t Table, builder *address.Builder) error {
-	reader, headers, err := openTable(ctx, t, divisionCodeHeader, divisionNameHeader, divisionParentHeader)
+	reader, headers, err := openLibraryTable(ctx, t, divisionCodeHeader, divisionNameHeader, divisionParentHeader)
 	if err != nil {
 		return err
 	}
@@ -93,8 +99,8 @@ func (r *Runner) readDivisions(ctx context.Context, t Table, builder *address.Bu
 	}
 	return r.eachRow(ctx, reader, "reading the divisions", func(batch *rows.Batch, row, line int) error {
 		err := builder.AddDivision(address.Division{
-			Code: cell(batch, row, code), Name: cell(batch, row, name),
-			Parent: cell(batch, row, parent), Aliases: cell(batch, row, aliases),
+			Code: withoutPoint(cell(batch, row, code)), Name: cell(batch, row, name),
+			Parent: withoutPoint(cell(batch, row, parent)), Aliases: cell(batch, row, aliases),
 		})
 		if err != nil {
 			return fmt.Errorf("%s, line %d: %w", t, line, err)

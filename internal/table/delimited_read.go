@@ -17,6 +17,9 @@ type delimitedSource struct {
 	padded int // cells in the header's line, with any empty ones at its end
 	strict bool
 	blanks int // empty lines of a one-column file, which are rows if a value follows
+
+	crlf         bool // the first line ends so
+	quotedHeader bool
 }
 
 func openDelimited(in *input, t *text, l layout, spec Spec) (*delimitedSource, error) {
@@ -34,8 +37,9 @@ func openDelimited(in *input, t *text, l layout, spec Spec) (*delimitedSource, e
 	if len(t.window()) > 0 {
 		line, size := t.peek()
 		if bytes.IndexByte(line, 0) >= 0 {
-			return nil, errors.New("line 1 has NUL bytes: name the format or, for UTF-16, add --encoding utf-16le")
+			return nil, spec.adviseEncoding("line 1 has NUL bytes: name the format or, for UTF-16", "utf-16le")
 		}
+		s.crlf = size > len(line)+1
 		if line = bytes.Trim(line, `"`); len(line) == 5 && bytes.EqualFold(line[:4], []byte("sep=")) {
 			separators = []byte{line[4]}
 			t.skip(size, 1)
@@ -101,7 +105,7 @@ func (s *delimitedSource) readHeader(separators []byte, expect []string) error {
 		}
 	}
 	s.record.separator, s.names = chosen, best.names
-	for range best.row + 1 {
+	for row := range best.row + 1 {
 		s.record.parse(s.text.window(), false)
 		if s.padded = len(s.record.cells); s.record.lines > 1 && s.swallowsRows() {
 			return s.errQuote()
@@ -109,6 +113,7 @@ func (s *delimitedSource) readHeader(separators []byte, expect []string) error {
 		if s.record.used() > maxColumns {
 			return errTooManyColumns
 		}
+		s.quotedHeader = row == best.row && !s.record.stray && s.text.window()[0] == '"'
 		s.text.skip(s.record.size, s.record.lines)
 	}
 	return nil
@@ -210,63 +215,6 @@ func (s *delimitedSource) parseRecord() error {
 	// Read as one row these lines have the wrong width, so they are rows of their own.
 	r.parse(t.window(), true)
 	return nil
-}
-
-// swallowsRows reports whether the lines of the current record could as well
-// be rows, of which the first and the last have a stray quote.
-func (s *delimitedSource) swallowsRows() bool {
-	r := &s.record
-	if s.strict {
-		return false
-	}
-	// Only a program doubles quotes. With one column, all lines look like rows.
-	const usualLines = 5
-	if r.lines <= usualLines && (len(r.escapes) > 0 || len(s.names) == 1 || s.onlyFirstLineIsNumbered()) {
-		return false
-	}
-	rowLike, all := s.countRowLike(s.text.window()[:r.size])
-	return rowLike > 1 && (rowLike == all || rowLike > 2 && rowLike*2 > all)
-}
-
-// onlyFirstLineIsNumbered reports whether the record starts with a number, such
-// as an ID, where none of its later lines has a digit or a gap.
-func (s *delimitedSource) onlyFirstLineIsNumbered() bool {
-	r := &s.record
-	if atoi(r.cells[0]) < 0 {
-		return false
-	}
-	for _, line := range bytes.Split(s.text.window()[:r.size-1], []byte{r.eol})[1:] {
-		if first, _, _ := bytes.Cut(line, []byte{r.separator}); len(first) == 0 || bytes.ContainsAny(first, "0123456789") {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *delimitedSource) isRowWidth(cells int) bool {
-	return cells == len(s.names) || cells == s.padded
-}
-
-func (s *delimitedSource) countRowLike(text []byte) (rowLike, all int) {
-	for line := range bytes.SplitSeq(text, []byte{s.record.eol}) {
-		if !isBlank(line) {
-			all++
-			if s.isRowWidth(bytes.Count(line, []byte{s.record.separator}) + 1) {
-				rowLike++
-			}
-		}
-	}
-	return rowLike, all
-}
-
-func (s *delimitedSource) errQuote() error {
-	name := formatCSV
-	if s.record.separator == '\t' {
-		name = formatTSV
-	}
-	return fmt.Errorf("line %d opens a quote that closes on line %d, but the lines look like separate rows: "+
-		"remove the stray quote or, if they are one cell, name the format %s-strict",
-		s.text.line, s.text.line+s.record.lines-1, name)
 }
 
 // linesSource reads one value a line, an empty line being an empty value.

@@ -115,6 +115,41 @@ func TestStrictQuotes(t *testing.T) {
 	equal(t, read(t, Spec{Location: path, Format: "csv-strict"}), grid{{"id", "address"}, {"1", "a\n2,b"}})
 }
 
+func TestCellsOfSeveralLinesAreRead(t *testing.T) {
+	for _, test := range []struct{ before, cell, after string }{
+		{"address\n", "江苏省南京市\n鼓楼区中山路1号\n翠湖小区3栋501室\n张三 138-0000-0000", "\n"},
+		{"address\n", "南京市中山路1号\n苏果超市旁", ""},
+		{"address\r\n", "南京市中山路1号\n南京市北京路2号", "\r\n"},
+		{"address\r\n", "a\nb\nc\nd\ne\nf\ng", ""},
+		{"address\n", "南京市中山路1号\r\n南京市北京路2号", "\n"},
+		{"\"address\"\n", "南京市中山路1号\n南京市北京路2号", "\n"},
+		{"id,address\r\n1,", "a\n2,b", "\r\n"},
+		{"id,address\nA-1,", "中山路1号\n3栋,501室", "\n"},
+	} {
+		content := test.before + `"` + test.cell + `"` + test.after
+		got := read(t, Spec{Location: save(t, t.TempDir(), "in.csv", content), Expect: address})
+		if len(got) != 2 || got[1][len(got[1])-1] != test.cell {
+			t.Errorf("%q was read as %q", content, got)
+		}
+	}
+}
+
+func TestStrayQuotesLoseNoRow(t *testing.T) {
+	for _, lines := range [][]string{
+		{"南京市鼓楼区", "北京市朝阳区"},
+		{"中山路1号", "北京路二号"},
+		{"梧桐雅苑3-2-501", "", "晴川里1栋201"},
+		{"鼓楼区紫藤公馆", "晴川里", "玄武区锦澜花园"},
+	} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
+			for _, last := range []string{"", end} {
+				content := "address" + end + `"` + strings.Join(lines, end) + `"` + last
+				wantError(t, readError(t, Spec{Location: save(t, t.TempDir(), "in.csv", content)}), "line 2 opens a quote")
+			}
+		}
+	}
+}
+
 func TestNamedEncoding(t *testing.T) {
 	content, err := simplifiedchinese.GB18030.NewEncoder().String("地址\n𠮷祥路\n")
 	must(t, err)

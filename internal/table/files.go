@@ -310,7 +310,7 @@ func (o *opener) decode(in *input, l layout) (source, error) {
 }
 
 func (o *opener) decodeText(in *input, l layout) (source, error) {
-	t, err := openText(in, l.gzip, o.spec.Encoding)
+	t, err := openText(in, l.gzip, o.spec)
 	if err != nil {
 		return nil, err
 	}

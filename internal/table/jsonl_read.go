@@ -78,7 +78,7 @@ func (o *opener) openJSON(in *input, l layout) (source, error) {
 		}
 		in.done = 0
 	}
-	t, err := openText(in, l.gzip, o.spec.Encoding)
+	t, err := openText(in, l.gzip, o.spec)
 	return &jsonSource{input: in, text: t, keys: o.keys, values: make([]*fastjson.Value, len(o.keys.columns))}, err
 }
 
@@ -95,7 +95,7 @@ func (o *opener) scanSibling(p part) error {
 }
 
 func (o *opener) scanJSON(in *input, l layout) error {
-	t, err := openText(in, l.gzip, o.spec.Encoding)
+	t, err := openText(in, l.gzip, o.spec)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -35,6 +36,12 @@ type Spec struct {
 	Rename map[string]string // from the user's header to ours
 	Names  []string          // the headers of a file that has none
 	Expect []string          // any of these marks the header below a title
+
+	EncodingFlag string // what messages call the flag for Encoding; by default --encoding
+}
+
+func (s Spec) adviseEncoding(fault, encoding string) error {
+	return fmt.Errorf("%s, add %s %s (in a job file, encoding: %[3]s)", fault, cmp.Or(s.EncodingFlag, "--encoding"), encoding)
 }
 
 // String returns the location without any password.
@@ -60,11 +67,16 @@ type Reader interface {
 
 // Writer writes a table that appears whole or not at all. Its errors name the table.
 type Writer interface {
+	Output
 	// Encode appends to dst the rows of input and results side by side; either
 	// may be nil. An empty result is NULL. Encode is safe for concurrent use.
 	// A value that the format cannot hold fails the next Write or Commit.
 	Encode(dst []byte, input, results *rows.Batch) []byte
-	// Write takes what Encode made, in order, and does not keep it.
+}
+
+// Output takes bytes that appear whole or not at all.
+type Output interface {
+	// Write does not keep the bytes. For a table they are what Encode made, in order.
 	Write(encoded []byte) error
 	Commit() error
 	// Abort leaves any earlier output intact. After Commit it does nothing.
@@ -96,6 +108,26 @@ func Create(ctx context.Context, spec Spec, columns []Column, options CreateOpti
 		return nil, fmt.Errorf("%s: %w", spec.describe("standard output"), err)
 	}
 	return w, nil
+}
+
+// CreateFile starts a file that is not a table, with a table's safety: it
+// appears whole or not at all, and never in place of one of the inputs.
+func CreateFile(ctx context.Context, path string, inputs []Spec) (Output, error) {
+	w := &writer{ctx: ctx, name: path}
+	err := refuseInputFile(path, inputs)
+	if err == nil {
+		w.sink, err = createOutput(ctx, path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return w, nil
+}
+
+// NamesTable reports whether path has the extension of a table or of gzip.
+func NamesTable(path string) bool {
+	l, _ := layoutOf(path, "")
+	return l != layout{}
 }
 
 func (s Spec) isStandard() bool { return s.Location == "-" || s.Location == "" }

@@ -23,7 +23,8 @@ const (
 type text struct {
 	from     io.Reader
 	encoding string // set if invalid bytes have become U+FFFD
-	eager    bool   // the stream may pause, so hand on the rows at hand before waiting
+	notUTF8  error
+	eager    bool // the stream may pause, so hand on the rows at hand before waiting
 
 	buf        []byte
 	start, end int // buf[start:end] is the unread whole lines; an unfinished one follows
@@ -32,13 +33,16 @@ type text struct {
 	eof        bool
 }
 
+var errNotUTF8 = errors.New("the text is not UTF-8")
+
 func newText(from io.Reader) *text {
-	return &text{from: from, buf: make([]byte, 0, windowBytes), line: 1, eol: '\n'}
+	return &text{from: from, buf: make([]byte, 0, windowBytes), line: 1, eol: '\n', notUTF8: errNotUTF8}
 }
 
 // openText decompresses and decodes a file, and steps over its BOM.
-func openText(in *input, compressed bool, encoding string) (*text, error) {
+func openText(in *input, compressed bool, spec Spec) (*text, error) {
 	t := newText(in)
+	t.notUTF8 = spec.adviseEncoding("the text is not UTF-8: if it was saved on Chinese Windows", "gb18030")
 	t.eager = in.stream != nil
 	if compressed {
 		unzipped, err := gzip.NewReader(in)
@@ -50,7 +54,7 @@ func openText(in *input, compressed bool, encoding string) (*text, error) {
 	if err := t.read(len(bom)); err != nil {
 		return nil, err
 	}
-	if err := t.decode(encoding); err != nil {
+	if err := t.decode(spec.Encoding); err != nil {
 		return nil, err
 	}
 	for !t.eof && bytes.IndexByte(t.buf, '\n') < 0 && len(t.buf) < windowBytes {
@@ -157,14 +161,11 @@ func (t *text) admit() error {
 			return t.errorAt(t.end+i, fmt.Errorf("the text is not %s: name its real encoding, or none for UTF-8", t.encoding))
 		}
 	} else if !validUTF8(fresh) {
-		return t.errorAt(t.end+bytes.IndexByte(bytes.ToValidUTF8(bytes.ReplaceAll(fresh, []byte{0}, []byte{1}), []byte{0}), 0), errNotUTF8)
+		return t.errorAt(t.end+bytes.IndexByte(bytes.ToValidUTF8(bytes.ReplaceAll(fresh, []byte{0}, []byte{1}), []byte{0}), 0), t.notUTF8)
 	}
 	t.end += len(fresh)
 	return nil
 }
-
-var errNotUTF8 = errors.New("the text is not UTF-8: if it was saved on Chinese Windows, add --encoding gb18030 " +
-	"(in a job file, encoding: gb18030)")
 
 func (t *text) errorAt(offset int, err error) error {
 	return fmt.Errorf("line %d: %w", t.line+bytes.Count(t.buf[t.start:offset], []byte{t.eol}), err)
