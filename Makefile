@@ -4,7 +4,7 @@ FUZZTIME ?= 30s
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(PATH):$(TOOLS)/postgres/bin
 
-.PHONY: build test lint linter postgres bench fuzz generate
+.PHONY: build test lint linter postgres bench pgo fuzz generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/guiyi ./cmd/guiyi
@@ -26,7 +26,11 @@ postgres:
 	@sh .ci/find-postgres '$(TOOLS)/postgres'
 
 bench:
-	go run ./internal/bench
+	go run ./internal/bench $(BENCHFLAGS)
+
+# go build finds default.pgo by itself, and optimises what it shows to be hot.
+pgo:
+	go run ./internal/bench -profile cmd/guiyi/default.pgo $(BENCHFLAGS)
 
 # Go fuzzes one target at a time.
 fuzz:

@@ -15,7 +15,7 @@ import (
 type options struct {
 	rows, largeRows, queries, runs int
 	seed                           uint64
-	data, binary, keep             string
+	data, binary, keep, profile    string
 }
 
 func main() {
@@ -29,6 +29,7 @@ func main() {
 	flag.StringVar(&o.data, "data", "", "also measure the real sets in this `folder`: NAME/library.tsv.gz with NAME/queries.tsv.gz, and free_text.tsv.gz")
 	flag.StringVar(&o.binary, "guiyi", "", "the `binary` to measure (default: build it)")
 	flag.StringVar(&o.keep, "keep", "", "leave the inputs and outputs in this `folder` (default: a temporary one)")
+	flag.StringVar(&o.profile, "profile", "", "write guiyi's CPU profile to this `file`, in place of the table")
 	yardstick := flag.String(yardstickFlag, "", "only print how many addresses of this TSV `file` gse segments a second")
 	flag.Parse()
 
@@ -54,26 +55,36 @@ func run(o options) (err error) {
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
 	if o.binary == "" {
 		o.binary = filepath.Join(dir, "guiyi")
-		build := exec.Command("go", "build", "-o", o.binary, "github.com/guiyi/guiyi/cmd/guiyi")
+		build := exec.Command("go", "build", "-trimpath", "-o", o.binary, "github.com/guiyi/guiyi/cmd/guiyi")
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("building guiyi: %w\n%s", err, out)
+		if err := execute(build); err != nil {
+			return err
 		}
 	}
 	sets, err := realSets(o.data)
 	if err != nil {
 		return err
 	}
+	guiyi := &program{path: o.binary}
+	if o.profile != "" {
+		guiyi.profileDir = dir
+	}
 	var results []result
 	for i, s := range append(inventedSets(o), sets...) {
 		log.Printf("measuring %s", s.name)
-		r, err := measure(s, filepath.Join(dir, fmt.Sprintf("set%d", i+1)), o)
+		r, err := guiyi.measure(s, filepath.Join(dir, fmt.Sprintf("set%d", i+1)), o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		results = append(results, r)
+	}
+	if o.profile != "" {
+		return guiyi.mergeProfiles(o.profile)
 	}
 	fmt.Print(report(results, o))
 	return nil

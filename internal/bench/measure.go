@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 )
@@ -24,32 +21,13 @@ type result struct {
 	accuracy                       accuracy
 }
 
-// add runs a command, from the start of its process to the end, and counts that run.
-func (c *cost) add(binary string, args ...string) error {
-	cmd := exec.Command(binary, args...)
-	start := time.Now()
-	out, err := cmd.CombinedOutput()
-	took := time.Since(start)
-	if err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
-	}
-	if c.time == 0 || took < c.time {
-		c.time = took
-	}
-	c.peak = max(c.peak, peakResident(cmd.ProcessState))
-	return nil
-}
-
 // measure takes every figure for a set. The names of its files all start with prefix.
-func measure(s set, prefix string, o options) (result, error) {
+func (p *program) measure(s set, prefix string, o options) (result, error) {
 	r := result{name: s.name}
-	if err := os.MkdirAll(filepath.Dir(prefix), 0o755); err != nil {
-		return r, err
-	}
 	flags := []string{"link"}
 	if s.library != nil {
 		snapshot := prefix + ".guiyi"
-		if err := r.measureIndex(s.library, prefix+".library.tsv", snapshot, o); err != nil {
+		if err := p.measureIndex(&r, s.library, prefix+".library.tsv", snapshot, o); err != nil {
 			return r, err
 		}
 		flags = append(flags, "--library", snapshot)
@@ -60,7 +38,7 @@ func measure(s set, prefix string, o options) (result, error) {
 		if err := os.RemoveAll(output); err != nil {
 			return err
 		}
-		return c.add(o.binary, slices.Concat(flags, []string{"--threads", threads, input, "-o", output})...)
+		return p.run(c, slices.Concat(flags, []string{"--threads", threads, input, "-o", output})...)
 	}
 
 	once, oneRow, timed := prefix+".queries.tsv", prefix+".one.tsv", prefix+".timed.tsv"
@@ -74,11 +52,13 @@ func measure(s set, prefix string, o options) (result, error) {
 	}
 	// The yardstick takes turns with guiyi, so that a busy spell on the machine slows both.
 	for range o.runs {
-		rate, err := segmentRate(timed)
-		if err != nil {
-			return r, err
+		if o.profile == "" {
+			rate, err := segmentRate(timed)
+			if err != nil {
+				return r, err
+			}
+			r.gseRate = max(r.gseRate, rate)
 		}
-		r.gseRate = max(r.gseRate, rate)
 		for _, step := range []struct {
 			cost           *cost
 			input, threads string
@@ -95,12 +75,12 @@ func measure(s set, prefix string, o options) (result, error) {
 	return r, err
 }
 
-func (r *result) measureIndex(library source, path, snapshot string, o options) (err error) {
+func (p *program) measureIndex(r *result, library source, path, snapshot string, o options) (err error) {
 	if r.libraryRows, err = library.save(path); err != nil {
 		return err
 	}
 	for range o.runs {
-		if err := r.index.add(o.binary, "index", "--library", path, "-o", snapshot); err != nil {
+		if err := p.run(&r.index, "index", "--library", path, "-o", snapshot); err != nil {
 			return err
 		}
 	}

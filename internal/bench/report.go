@@ -34,7 +34,7 @@ func report(results []result, o options) string {
 	}
 	numbers := message.NewPrinter(language.English)
 	lines := []string{
-		numbers.Sprintf("Whole process, TSV file to TSV file, %d addresses, fastest of %d runs.", o.queries, o.runs) +
+		numbers.Sprintf("Whole process, TSV file to TSV file, %d addresses, best of %d.", o.queries, o.runs) +
 			fmt.Sprintf(" %s, %s/%s, %d cores.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
 		"| |",
 		"|---|" + strings.Repeat("--:|", len(results)),
