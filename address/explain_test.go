@@ -1,0 +1,62 @@
+package address_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/guiyi/guiyi/address"
+)
+
+func TestExplainNamesTheParts(t *testing.T) {
+	e := newMatcher(t, estates.index(t, allColumns), defaults).Explain("南京江寧區天元路88号 阳光花园３栋2单元501室")
+	want := []address.Part{
+		{"南京", address.City}, {"江宁区", address.County}, {"天元路", address.Road}, {"88号", address.RoadNo},
+		{"阳光花园", address.AOI}, {"3栋", address.Building}, {"2单元", address.Unit}, {"501室", address.Room},
+	}
+	if !slices.Equal(e.Parts, want) || e.Normalised != "南京江宁区天元路88号阳光花园3栋2单元501室" {
+		t.Errorf("%s has the parts %v, want %v", e.Normalised, e.Parts, want)
+	}
+}
+
+func TestExplainGivesItsVerdict(t *testing.T) {
+	matcher := newMatcher(t, estates.index(t, allColumns), defaults)
+	for _, c := range []struct {
+		text, verdict string
+		leaders       []string
+	}{
+		{"阳光花园3-2-501", "first candidate", []string{"yg3-2-501"}},
+		{"江宁区脆竹雅苑5幢201", "first candidate", []string{"cz5-201"}},
+		{"鼓楼区幸福家园1栋", "first candidate", []string{"xfG1"}},
+		{"阳光花园3栋2单元909", "nothing under it for 909", []string{"yg3-2"}},
+		{"幸福家园1栋", "fit equally", []string{"xfG1", "xfJ1"}},
+		{"南京市紫金华府", "no name", nil},
+		{"", "empty", nil},
+	} {
+		e := matcher.Explain(c.text)
+		if !strings.Contains(e.Verdict, c.verdict) || len(e.Candidates) < len(c.leaders) {
+			t.Errorf("%s: got %+v, want a verdict with %q", c.text, e, c.verdict)
+			continue
+		}
+		for _, candidate := range e.Candidates[:len(c.leaders)] {
+			if !slices.Contains(c.leaders, candidate.ID) || len(candidate.Reasons) == 0 {
+				t.Errorf("%s: %+v leads, want %q with reasons", c.text, candidate, c.leaders)
+			}
+		}
+		if got := matcher.Link(c.text); got.ID != e.Result.ID || got.Status != e.Result.Status {
+			t.Errorf("%s: Link gives %s, and Explain %s", c.text, describe(got), describe(&e.Result))
+		}
+	}
+}
+
+func TestExplanationOwnsItsStrings(t *testing.T) {
+	matcher := newMatcher(t, estates.index(t, allColumns), defaults)
+	e := matcher.Explain("翠竹雅苑6幢909室")
+	before := fmt.Sprint(e)
+	matcher.Explain("南京市玄武区阳光花园13栋7单元101")
+	matcher.Link("苏州市无名路1号紫金华府")
+	if after := fmt.Sprint(e); after != before {
+		t.Errorf("later calls changed\n%s into\n%s", before, after)
+	}
+}
