@@ -163,6 +163,6 @@ func couldBeAddress(name string) bool {
 		label = name[:bracket]
 	}
 	label = strings.TrimRight(label, " *:：0123456789")
-	isLabel := slices.ContainsFunc([]string{"址", "地址信息", "地点", "位置", "住所"}, func(end string) bool { return strings.HasSuffix(label, end) })
+	isLabel := slices.ContainsFunc([]string{"址", "信息", "地点", "位置", "住所"}, func(end string) bool { return strings.HasSuffix(label, end) })
 	return !isLabel && strings.ContainsFunc(name, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
