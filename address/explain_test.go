@@ -2,6 +2,7 @@ package address_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -58,5 +59,20 @@ func TestExplanationOwnsItsStrings(t *testing.T) {
 	matcher.Link("苏州市无名路1号紫金华府")
 	if after := fmt.Sprint(e); after != before {
 		t.Errorf("later calls changed\n%s into\n%s", before, after)
+	}
+}
+
+func TestReasonsSumToThePoints(t *testing.T) {
+	matcher := newMatcher(t, estates.index(t, allColumns), defaults)
+	for _, text := range []string{"阳光花园3-2-909", "玄武区脆竹雅苑5幢201", "幸福家园1栋"} {
+		for _, candidate := range matcher.Explain(text).Candidates {
+			sum := 0.0
+			for _, reason := range candidate.Reasons {
+				sum += reason.Points
+			}
+			if math.Abs(sum-candidate.Points) > 0.01 {
+				t.Errorf("%s: %s has %.2f points, but its reasons sum to %.2f", text, candidate.ID, candidate.Points, sum)
+			}
+		}
 	}
 }

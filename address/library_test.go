@@ -61,7 +61,50 @@ func TestLibraryOfUntidyAddresses(t *testing.T) {
 		{"鸿运大厦A栋1单元", noRow},
 		{"长乐路12号附1号", linked("annex")},
 		{"长乐路12号附2号", atMost("main")},
+		{"长乐路12号1栋", partial("main")},
 		{"长乐路1号", noRow},
+	})
+}
+
+func TestLabelsThatAreNotPlainNumbers(t *testing.T) {
+	labels := &library{rows: func() []address.Row {
+		return readOutline(`yg city=南京市 county=江宁区 aoi=阳光花园
+  b3 building=3栋
+    east unit=东单元
+      east101 room=101室
+    west unit=西单元
+      west102 room=102室
+  b3-1 building=3-1栋
+    b3-1-201 room=201室
+  b5A building=5A栋
+    b5A-12B room=12B
+  jia building=甲6号楼
+  north building=北楼
+    north101 room=101室
+  orchid building=兰花阁
+    orchid101 room=101室`)
+	}}
+	labels.check(t, links{
+		{"阳光花园3栋东单元101", linked("east101")},
+		{"阳光花园3栋西单元101", partial("west")},
+		{"阳光花园3栋中单元101", partial("b3")},
+		{"阳光花园3栋1单元101", partial("b3")},
+		{"阳光花园3-1栋201", linked("b3-1-201")},
+		{"阳光花园3栋1单元201", partial("b3")},
+		{"阳光花园31栋201", partial("yg")},
+		{"阳光花园5a幢12b室", linked("b5A-12B")},
+		{"阳光花园5A栋12C", partial("b5A")},
+		{"阳光花园5A栋12楼", row("b5A")},
+		{"阳光花园5栋", partial("yg")},
+		{"阳光花园5B栋", partial("yg")},
+		{"阳光花园甲6号楼", linked("jia")},
+		{"阳光花园乙6号楼", partial("yg")},
+		{"阳光花园6号楼", partial("yg")},
+		{"阳光花园北楼101", linked("north101")},
+		{"阳光花园南楼101", partial("yg")},
+		{"阳光花园兰花阁101", linked("orchid101")},
+		{"阳光花园梅花阁101", atMost("yg")},
+		{"阳光花园荷花阁101", atMost("yg")},
 	})
 }
 
@@ -85,6 +128,7 @@ func TestAliasTable(t *testing.T) {
 		{"金陵晨曦苑3-2-501", linked("yg3-2-501")},
 		{"江宁区金陵晨希苑3-2-501", linked("yg3-2-501")},
 		{"阳光花园专家楼2单元501", linked("yg13-2-501")},
+		{"翠竹雅苑专家楼2单元501", atMost("cz")},
 		{"云庭悦府2栋101", linked("bgII-2-101")},
 		{"南京市老街坊", ambiguous("")},
 		{"秦淮区老街坊", linked("sx")},

@@ -139,7 +139,9 @@ func TestNotesNamesAndPhones(t *testing.T) {
 		{"阳光花园 张三", row("yg")},
 		{"阳光花园 王一 13800000000", row("yg")},
 		{"阳光花园3栋 李二收", row("yg3")},
+		{"阳光花园 3点以后送", row("yg")},
 		{"阳光花园，共3件", row("yg")},
+		{"阳光花园 3月2日送", row("yg")},
 		{"阳光花园3号门", row("yg")},
 		{"阳光花园1号快递柜", row("yg")},
 		{"阳光花园地铁3号线", atMost("yg")},
@@ -150,6 +152,7 @@ func TestNotesNamesAndPhones(t *testing.T) {
 func TestNearNames(t *testing.T) {
 	estates.check(t, links{
 		{"江宁区洋光花园3栋2单元501", linked("yg3-2-501")},
+		{"江宁区阳光花圆3栋2单元501", linked("yg3-2-501")},
 		{"江宁区阳光花苑3栋2单元501", linked("yg3-2-501")},
 		{"南京市脆竹雅苑5幢201", linked("cz5-201")},
 		{"江宁区翠雅竹苑5幢201", linked("cz5-201")},

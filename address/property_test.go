@@ -1,6 +1,7 @@
 package address_test
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,14 @@ import (
 	"github.com/guiyi/guiyi/address"
 	"github.com/guiyi/guiyi/internal/synth"
 )
+
+// TestMain seeds the property tests; -rapid.seed=0 draws a fresh seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // synthetic is a generated library, with dirty addresses whose answers are known.
 type synthetic struct {

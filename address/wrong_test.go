@@ -38,11 +38,15 @@ func TestMissingPartLinksToWhatHoldsIt(t *testing.T) {
 		{"碧水云庭三期9栋101", partial("bg")},
 		{"碧水云庭一期9栋101", partial("bgI")},
 		{"碧水云庭二期7栋101", partial("bgII")},
+		{"江宁区幸福家园2栋101", partial("xfJ")},
 		{"阳光花园3栋2单元501-1", row("yg3-2", "yg3-2-501")},
+		{"阳光花园3栋2单元负501", row("yg3-2")},
 		{"阳光花园3栋2单元6楼01室", row("yg3-2")},
 		{"阳光花园3栋A单元402", partial("yg3")},
 		{"阳光花园3栋东单元402", atMost("yg3", "yg3-2-402")},
 		{"阳光花园东3栋2单元501", atMost("yg")},
+		{"阳光花园附3栋2单元501", atMost("yg")},
+		{"阳光花园新3栋2单元501", atMost("yg")},
 		{"阳光花园3排2号", partial("yg")},
 		{"阳光花园103栋", partial("yg")},
 		{"阳光花园301", row("yg")},
@@ -106,6 +110,7 @@ func TestNeighboursAreNotLinked(t *testing.T) {
 		{"阳光花园北区3栋2单元501", atMost("yg")},
 		{"阳光花园西苑3栋2单元501", atMost("yg")},
 		{"天元路90号阳光花园5幢201", atMost("yg", "cz", "cz5-201")},
+		{"阳光花园幼儿园3栋", atMost("yg")},
 		{"江宁区天元西路88号3栋2单元501", noRow},
 		{"江宁区天元二路88号3栋", noRow},
 		{"江宁区天元路88弄3号", atMost("yg")},
@@ -114,6 +119,7 @@ func TestNeighboursAreNotLinked(t *testing.T) {
 		{"江宁区天元路88号之三", atMost("yg")},
 		{"江宁区天元路甲88号3栋", noRow},
 		{"江宁区天元路东88号3栋", atMost("yg", "yg3")},
+		{"江宁区新天元路88号", noRow},
 		{"江宁区天印路88号3栋2单元501", noRow},
 		{"江宁区天元路88号紫金华府3栋2单元501", atMost("yg")},
 		{"江宁区将军大道500号幸福家园1栋101", atMost("xfJ", "xfJ1-101")},
@@ -126,10 +132,12 @@ func TestNeighboursAreNotLinked(t *testing.T) {
 		{"阳光花园B区3栋2单元501", atMost("yg")},
 		{"阳光花园(南区)3栋2单元501", atMost("yg")},
 		{"阳光花园(二期)3栋2单元501", atMost("yg")},
+		{"阳光花园别墅3栋", atMost("yg")},
 		{"阳光花园商铺3号", atMost("yg")},
 		{"阳光花园门面房13号", atMost("yg")},
 		{"阳光花园二村3栋", atMost("yg")},
 		{"碧水云庭3期7栋", partial("bg")},
+		{"鼓楼区梧桐公馆1号楼附楼601", atMost("wt", "wt1")},
 	})
 	shops.check(t, links{
 		{"西湖区文澜第三小学", noRow},
@@ -144,6 +152,7 @@ func TestNeighboursAreNotLinked(t *testing.T) {
 		{"滨江区医院", noRow},
 		{"西湖区文澜第一幼儿园", noRow},
 		{"西湖区文澜第十一小学", noRow},
+		{"西湖区文澜第一小学分校", noRow},
 		{"西湖区海荻威生物科技有限公司", noRow},
 		{"西湖区星澜公寓", noRow},
 		{"西湖区星河广场", noRow},
@@ -180,6 +189,9 @@ func TestAnotherCityIsNotLinked(t *testing.T) {
 		{"苏州工业园区阳光花园3栋2单元501", unlinked},
 		{"香港阳光花园3栋2单元501", unlinked},
 		{"襄樊市阳光花园3栋2单元501", unlinked},
+		{"杭洲市阳光花园3栋2单元501", unlinked},
+		{"周庄镇阳光花园3栋2单元501", unlinked},
+		{"阳光花园3栋2单元501 杭州", unlinked},
 		{"北京市北京西路30号4栋101", unlinked},
 		{"上海北京西路30号", unlinked},
 	})
@@ -215,6 +227,7 @@ func TestListsLinkToWhatTheyShare(t *testing.T) {
 		{"阳光花园3栋2单元501、503", row("yg3-2")},
 		{"阳光花园3栋2单元501、02室", row("yg3-2")},
 		{"阳光花园3栋2单元501到502", row("yg3-2")},
+		{"阳光花园3栋2单元501与502", row("yg3-2")},
 		{"阳光花园3栋2单元501；502", row("yg3-2")},
 		{"阳光花园3栋2单元501.502", row("yg3-2")},
 		{"阳光花园3栋2单元501\\502", row("yg3-2")},
@@ -261,12 +274,14 @@ func TestLandmarksDoNotHoldTheAddress(t *testing.T) {
 		{"阳光花园后", noRow},
 		{"阳光花园左手边", noRow},
 		{"阳光花园对街", noRow},
+		{"阳光花园路口", noRow},
 		{"阳光花园 对面", noRow},
 		{"阳光花园南门向南50米路东", noRow},
 		{"阳光花园公交站", noRow},
 		{"阳光花园与翠竹雅苑之间", noRow},
 		{"阳光花园旁紫金华府3栋2单元501", noRow},
 		{"紫金华府3栋2单元501(阳光花园旁)", noRow},
+		{"紫金华府(阳光花园对面)3栋2单元501", noRow},
 		{"阳光花园3栋2单元501隔壁", atMost("yg3-2", "yg3", "yg")},
 		{"阳光花园3栋2单元501楼上", atMost("yg3-2", "yg3", "yg")},
 	})
@@ -360,5 +375,65 @@ func TestInvalidText(t *testing.T) {
 		{padded(address.MaxLength), linked("yg3-2-501")},
 		{padded(address.MaxLength + 1), invalid},
 		{strings.Repeat("a", address.MaxLength+1), invalid},
+	})
+}
+
+// With one candidate and no rival to cast doubt, only the text can refuse a link.
+func TestLibraryOfOneRow(t *testing.T) {
+	only := &library{rows: func() []address.Row {
+		return readOutline("room province=江苏省 city=南京市 county=江宁区 town=东山街道 road=天元路 road_no=88号 aoi=阳光花园 sub_aoi=二期 building=3栋 unit=2单元 room=501室")
+	}}
+	only.check(t, links{
+		{"阳光花园二期3栋2单元501", linked("room")},
+		{"阳光花园3栋501", linked("room")},
+		{"阳光花园", noRow},
+		{"天元路88号", noRow},
+		{"阳光花园二期3栋", noRow},
+		{"阳光花园二期3栋2单元", noRow},
+		{"阳光花园二期3栋2单元5楼", noRow},
+		{"阳光花园一期3栋2单元501", noRow},
+		{"阳光花园二区3栋2单元501", noRow},
+		{"阳光花园2栋501", noRow},
+		{"阳光花园2-3-501室", atMost("room")},
+		{"阳光花园3单元501", noRow},
+		{"阳光花园二期3栋1单元501", noRow},
+		{"阳光花园二期4栋2单元501", noRow},
+		{"阳光花园二期2栋3单元501", noRow},
+		{"阳光花园二期13栋2单元501", noRow},
+		{"阳光花园二期501", noRow},
+		{"阳光花园二期2单元501", noRow},
+		{"天元路501号", noRow},
+		{"天元路3号501", noRow},
+		{"天元路3栋2单元501", noRow},
+		{"东山街道二期3栋2单元501", noRow},
+		{"天元路88号翠竹雅苑3栋2单元501", noRow},
+		{"鼓楼区中山路1号阳光花园3栋2单元501", noRow},
+		{"六合区雄州街道阳光花园3栋2单元501", noRow},
+	})
+}
+
+func TestNamesakeVillages(t *testing.T) {
+	villages := &library{rows: func() []address.Row {
+		return readOutline(`- province=四川省 city=成都市 county=金堂县
+  - town=竹篙镇
+    east community=东王村
+      east3 aoi=3组
+    - community=红旗村
+      hq3 aoi=3组
+  - town=淮口街道
+    - community=团结村
+      tj3 aoi=3组`)
+	}}
+	villages.check(t, links{
+		{"竹篙镇红旗村三组", linked("hq3")},
+		{"金堂县团结村3组", linked("tj3")},
+		{"竹篙镇西王村3组", noRow},
+		{"竹篙镇王村3组", atMost("east3")},
+		{"竹篙镇东李村3组", noRow},
+		{"竹篙镇红星村3组", noRow},
+		{"竹篙镇红旗二村3组", noRow},
+		{"竹篙镇3组", noRow},
+		{"大邑县安仁镇红旗村3组", noRow},
+		{"绵阳市红旗村3组", unlinked},
 	})
 }
