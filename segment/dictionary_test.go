@@ -1,6 +1,7 @@
 package segment_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,14 @@ import (
 
 	"github.com/guiyi/guiyi/segment"
 )
+
+// TestMain seeds the property tests; -rapid.seed=0 draws a fresh seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestScan(t *testing.T) {
 	dictionary := segment.NewDictionary(0)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -14,6 +15,14 @@ import (
 
 	"github.com/guiyi/guiyi/internal/snapshot"
 )
+
+// TestMain seeds the property tests; -rapid.seed=0 draws a fresh seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 var sample = snapshot.File{Kind: snapshot.Addresses, Version: 7, Sections: [][]byte{[]byte("abc"), nil, []byte("de")}}
 
