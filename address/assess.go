@@ -1,7 +1,9 @@
 package address
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/guiyi/guiyi/segment"
 )
@@ -12,14 +14,14 @@ type candidate struct {
 	place placeID
 	site  placeID // the place above its building, unit and room
 	// rank compares candidates, and siteRank does so without their buildings.
-	rank, siteRank float32
-	logOdds        float32 // that it is right, rivals aside
-	strides        span    // in Matcher.strides: the places on its path that the text names
-	end            int32   // of the last part that the text names
-	implied        bool
-	complete       bool // it leaves nothing for another candidate to explain
-	open           bool // a misspelt name may explain more
-	reasons        []Reason
+	rank, siteRank   float32
+	logOdds          float32 // that it is right, rivals aside
+	strides          span    // in Matcher.strides: the places on its path that the text names
+	end              int32   // of the last part that the text names
+	implied, located bool
+	complete         bool // it leaves nothing for another candidate to explain
+	open             bool // a misspelt name may explain more
+	reasons          []Reason
 }
 
 // doubt is a ground for refusing a candidate.
@@ -31,9 +33,12 @@ type doubt struct {
 const (
 	ruledOut = 12
 	// No amount of matching text makes a candidate surer than this.
-	surest = 5
+	surest  = 5
+	rowGain = 0.3
 	// A name that gains less is found all over a city: 南苑, 工业区宿舍.
 	weakName = 2.1
+	// A division's name with more meanings than this is a common noun.
+	commonName = 12
 	// One that gains this much is seldom the end of another place's name.
 	strongName = 3.8
 )
@@ -41,12 +46,13 @@ const (
 var (
 	otherCity      = doubt{ruledOut, "the text names another city or province"}
 	otherCounty    = doubt{2.2, "the text names another county"}
+	farTown        = doubt{4.5, "the text names a town of another city"}
 	otherTown      = doubt{1.5, "the text names another town"}
 	otherRoad      = doubt{2.2, "the text names another road"}
 	otherRoadNo    = doubt{2.2, "the text gives another road number"}
 	otherNumber    = doubt{ruledOut, "the text gives another number"}
 	otherName      = doubt{2.5, "the text names another place"}
-	unlocated      = doubt{3.0, "only the name agrees, and not where it is"}
+	unlocated      = doubt{3.4, "only the name agrees, and not where it is"}
 	otherEnding    = doubt{3.8, "the name has another ending"}
 	addedEnding    = doubt{1.2, "the name has an added ending"}
 	longerBefore   = doubt{3.2, "the name is only the end of a longer one"}
@@ -124,11 +130,11 @@ func (m *Matcher) assess() {
 	m.checkRegion(place.division())
 	m.checkLeftovers(m.strides[c.strides.start:], last.implied)
 
-	if strides := m.strides[c.strides.start:]; !m.elsewhere.empty() && !m.located && (len(m.path) > len(strides) || place.division() != noDivision) {
+	if strides := m.strides[c.strides.start:]; !m.elsewhere.empty() && !m.located && (len(m.path) > len(strides) || place.division() != noDivision || strides[0].gain < strongName) {
 		// Shops and estates have namesakes everywhere.
-		if first := &m.places[strides[0].place]; len(strides) == 1 {
+		if first := &m.places[strides[0].place]; len(strides) == 1 || len(strides) == 2 && last.implied && first.level() == Road {
 			m.charge(unlocated, m.elsewhere)
-		} else if first.level() > RoadNo && !m.places[strides[1].place].key.isName() && strides[0].gain < strongName {
+		} else if first.level() > RoadNo && !m.places[strides[1].place].key.isName() && strides[0].gain < strongName && m.totals[0].cities > 1 {
 			m.charge(doubt{unlocated.points / 2, unlocated.reason}, m.elsewhere)
 		}
 	}
@@ -136,10 +142,13 @@ func (m *Matcher) assess() {
 	c.rank = m.gain - m.doubt
 	c.siteRank = c.rank - inBuilding
 	if place.row != noRow {
-		c.rank += 0.3
+		c.rank += rowGain
+		if m.explaining {
+			m.record(rowGain, "the library has a row for it", span{})
+		}
 	}
 	c.logOdds = logOdds(m.gain, inBuilding, m.doubt)
-	c.open, c.end, c.implied, c.reasons = m.open || m.leftover && m.places[c.site].row == noRow && place.level() < Building, m.matched.end, last.implied, m.reasons
+	c.open, c.end, c.implied, c.located, c.reasons = m.open || m.leftover && m.places[c.site].row == noRow && place.level() < Building, m.matched.end, last.implied, m.located, m.reasons
 	c.complete = !m.open && m.doubt < 1.5 && c.logOdds > 0 && place.level() > Road && (place.row != noRow || !m.leftover || place.level() >= Building && m.places[c.site].row != noRow)
 	if c.logOdds >= 0 && (m.best < 0 || c.beats(&m.candidates[m.best])) {
 		m.best = len(m.candidates)
@@ -258,7 +267,9 @@ func (m *Matcher) checkRegion(id divisionID) {
 			continue // it is part of a name
 		}
 		if meaning := m.meaningRelatedTo(mention, id); meaning == nil && m.fitsHomonym(mention, have) {
-			continue
+			m.located = m.located || have.homonyms != noWord && mention.level >= County
+		} else if meaning == nil && len(mention.meanings) > commonName {
+			continue // 开发区 says nothing
 		} else if meaning == nil {
 			conflicts = append(conflicts, mention)
 		} else if !agreed.has(meaning.level) && m.within(id, meaning.division) {
@@ -281,6 +292,9 @@ func (m *Matcher) checkRegion(id divisionID) {
 		if !mention.leading && agreed.reaches(level) {
 			d.points = min(d.points, otherTown.points) // such as a company's seat
 		}
+		if level == County && mention.level >= Town && !agreed.reaches(City) && m.divisions[m.commonDivision(mention.meanings[0].division, id)].level < City && have.path[City] != noDivision && !mention.short {
+			d = farTown
+		}
 		m.charge(d, mention.span)
 	}
 }
@@ -290,9 +304,9 @@ func (m *Matcher) fitsHomonym(mention *mention, have *divisionNode) bool {
 	if have.path[City] != noDivision {
 		return false
 	}
-	homonyms := m.meaningsOf(m.divisions[have.path[County]].homonyms)
+	homonyms := m.meaningsOf(cmp.Or(m.divisions[have.path[County]].homonyms, have.homonyms))
 	return slices.ContainsFunc(homonyms, func(x meaning) bool { return m.meaningRelatedTo(mention, x.division) != nil }) ||
-		len(homonyms) == 0 && have.path[Province] == noDivision && mention.level < County
+		len(homonyms) == 0 && have.path[Province] == noDivision && mention.level < max(County, have.level)
 }
 
 // conflictLevel returns the level at which a mention parts from a division, on its kindest reading.
@@ -304,7 +318,7 @@ func (m *Matcher) conflictLevel(mention *mention, have *divisionNode, agreed lev
 	for _, meaning := range mention.meanings {
 		path := &m.divisions[meaning.division].path
 		switch {
-		case !mention.levels.has(meaning.level):
+		case !mention.levels.has(meaning.level) || meaning.level > mention.level+1:
 		case path[City] != noDivision && path[City] == have.path[City], have.path[Province] == noDivision && meaning.level >= County:
 			level = max(level, meaning.level, County)
 		case meaning.level >= Town && m.divisions[m.region].level < meaning.level:
@@ -395,19 +409,24 @@ func (m *Matcher) stretchAt(start int32) stretch {
 // checkEdges refuses a name that the text only has inside a longer one.
 func (m *Matcher) checkEdges(s stride) {
 	p := &m.places[s.place]
-	if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community && !m.coverLocality(s, p.division()) {
+	if p.level() > Road && m.followsNearby(s.start) {
+		m.charge(landmark, s.span)
+	} else if before := s.start - 1; before >= 0 && !m.covered[before] && !m.gapBefore(s.start) && m.spots[before].role == coreRole && !p.is(minor) && p.level() != Community && !m.coverLocality(s, p.division()) {
 		d := longerBefore
 		switch {
 		case s.place != m.trail[0].place && s.start < m.trail[0].start:
 			d.points /= 3
 		case !p.is(inColumn) && (s.gain >= strongName && m.spots[max(before-1, 0)].role == coreRole && before > 0 || m.spots[before].class&(localityEnding|directionWord) != 0 && s.gain > weakName+1):
 			d.points /= 2.5 // more likely a locality that no table has
-		case s.loss > 0:
-			d.points += 1.5
+		case s.loss > 0, p.row != noRow && p.children > 0 && p.level() >= AOI, p.level() == Road && (before == 0 || m.spots[before-1].role != coreRole):
+			d.points += 2
 		}
 		m.charge(d, span{before, s.end})
 	}
 	after := &m.spots[s.end]
+	if first := &m.spots[s.start]; first.role == relationRole && p.is(minor) {
+		m.cover(span{s.start, s.start + int32(first.length)}) // the library's 北 for 北边
+	}
 	if s.cut && !m.covered[s.end] && p.level() >= AOI && slices.ContainsFunc(m.atoms, func(a atom) bool { return a.start == s.end && a.counter == alley }) {
 		m.charge(otherEnding, s.span) // 长龙十四巷 is not in 长龙苑
 	}
@@ -415,8 +434,10 @@ func (m *Matcher) checkEdges(s stride) {
 		return
 	}
 	where := span{s.start, s.end + int32(max(after.length, 1))}
-	if m.open = true; after.class&businessSuffix != 0 && !p.is(inColumn) && p.children < 2 && p.level() > Road {
+	if m.open = true; after.class&firmSuffix != 0 && p.children < 2 && p.level() > Road {
 		m.charge(doubt{addedEnding.points / 2, addedEnding.reason}, where) // a firm is 厂, 店 or 有限公司 by turns
+	} else if after.length > 1 && s.end < m.matched.end && p.level() > Road && m.spots[where.end].role == numberRole && m.spots[s.end-2].role == suffixRole {
+		m.charge(otherEstate, where) // 阳光花园幼儿园 numbers its own buildings
 	} else if s.cut && m.spots[s.end-1].role != suffixRole || after.class&roadSuffix != 0 || m.spots[s.end-1].class&roadSuffix != 0 {
 		m.charge(otherEnding, where)
 	} else {
@@ -424,9 +445,22 @@ func (m *Matcher) checkEdges(s stride) {
 	}
 }
 
+// followsNearby reports whether 靠近 or the like ends at a position.
+func (m *Matcher) followsNearby(at int32) bool {
+	for length := int32(1); length <= min(at, 2); length++ {
+		if s := &m.spots[at-length]; s.class&nearbyWord != 0 && int32(s.length) == length && (length > 1 || at == 1 || m.gapBefore(at-1) || m.spots[at-2].role >= numberRole && m.spots[at-2].role != relationRole) {
+			return !m.covered[at-1]
+		}
+	}
+	return false
+}
+
 // coverLocality explains a town's or a community's bare name that ends at a position: 坂田 in 坂田家和花园.
 func (m *Matcher) coverLocality(name stride, near divisionID) bool {
 	end := name.start
+	if name.gain < weakName-0.5 {
+		return false // 民主南路 is not the 南路 of 民主
+	}
 	for _, match := range m.matches {
 		if match.End != end || match.End-match.Start < 2 {
 			continue
@@ -441,6 +475,10 @@ func (m *Matcher) coverLocality(name stride, near divisionID) bool {
 				return len(postings) > 0 && m.places[postings[0].place].level() == Community && sameCity(postings[0].division)
 			}) {
 			m.cover(span{match.Start, end})
+			if near != noDivision && slices.ContainsFunc(m.meaningsOf(id), func(x meaning) bool { return m.within(near, x.division) }) {
+				m.located = true
+				m.credit(agreementGain[Town], "the text agrees", span{match.Start, end})
+			}
 			return true
 		}
 	}
@@ -462,7 +500,7 @@ func (m *Matcher) checkUnplaced(s stretch) {
 			m.charge(otherRoad, s.span)
 		}
 		switch anchor := m.trail[0]; {
-		case s.end == anchor.start && !m.places[anchor.place].key.isName() && anchor.gain < weakName:
+		case s.end == anchor.start && !m.places[anchor.place].key.isName() && (anchor.gain < weakName || m.lacksName && s.endings&estateSuffix != 0):
 			m.charge(otherEstate, s.span)
 		case s.endings&placeSuffix != 0 && (m.lacksName || s.end == anchor.start && anchor.gain < weakName):
 			m.charge(otherName, s.span)
@@ -495,7 +533,11 @@ func (m *Matcher) checkBetween(s stretch, strides []stride) {
 	switch {
 	case s.endings&relationWord != 0:
 		m.charge(landmark, s.span)
-	case !inBuilding && (s.core > 1 || s.core == 1 && m.spots[s.end-1].class&directionWord != 0):
+	case before != nil && m.isLandmark(s.start) && m.text.Marks[s.start]&segment.Aside != 0 && !m.gapBefore(s.start):
+		m.charge(landmark, s.span)
+	case s.core > 0 && s.core < 3 && strings.ContainsAny(m.text.Source(int(s.start), int(s.end)), "新老旧附负"):
+		m.charge(otherNumber, s.span)
+	case !inBuilding && (s.core > 1 || s.core == 1 && (m.spots[s.end-1].class&directionWord != 0 || s.endings != 0)):
 		m.open = true
 		m.charge(otherEstate, s.span)
 	case s.numbers > 0:
@@ -516,6 +558,9 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 		m.charge(landmark, s.span)
 		return
 	}
+	if s.core > 2 && s.endings != 0 && m.elsewhere.empty() && !p.is(inColumn) {
+		m.elsewhere = s.span
+	}
 	// Only the words before the next number or punctuation can be part of a name.
 	name := stretch{span: span{s.start, s.start}}
 	for ; name.end < s.end && m.spots[name.end].role < numberRole && m.text.Marks[name.end]&segment.Aside == 0 && (name.core == 0 || !m.gapBefore(name.end)); name.end++ {
@@ -532,13 +577,13 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 	if name.core == 0 || p.level() <= Road || name.core > 1 && name.endings&roadSuffix != 0 && (!implied || name.endings&placeSuffix == 0) || name.end-name.start == 1 && m.spots[name.start].counter != noCounter {
 		return
 	}
-	isEstate := name.endings&(estateSuffix|villageSuffix) != 0 || m.spots[name.end].role == numberRole
+	isEstate := m.text.Chars[name.start] == '分' || name.endings&(estateSuffix|villageSuffix) != 0 || name.core > 1 && m.spots[name.end].role == numberRole && !m.gapBefore(name.end)
 	switch {
 	case implied && !p.is(minor) && (name.core > 1 && !m.gapBefore(s.start) || name.endings != 0):
 		m.charge(otherEstate, name.span)
 	case implied || !p.key.isName() || p.is(minor):
-	case m.gapBefore(s.start):
-		if isEstate {
+	case s.start > m.matched.end && m.spots[s.start-1].role == noiseRole, m.gapBefore(s.start):
+		if name.endings&(estateSuffix|villageSuffix) != 0 || m.buildingAt(name.end) {
 			m.charge(otherName, name.span)
 		}
 	case isEstate:
@@ -558,7 +603,7 @@ func (m *Matcher) buildingAt(at int32) bool {
 func (m *Matcher) isLandmark(at int32) bool {
 	for ; at < m.length(); at++ {
 		switch s := &m.spots[at]; {
-		case s.role == relationRole:
+		case s.role == relationRole && s.length > 0, s.class&crossingWord != 0 && !m.gapBefore(at):
 			return true
 		case s.role == coreRole && s.class&directionWord == 0, s.role == floorRole:
 			return false

@@ -23,10 +23,11 @@ type atom struct {
 func (a *atom) digits() int32 { return a.labelEnd - a.start }
 
 const (
-	longestLabel   = 8 // digits; more make a phone number or a code
-	longestLetters = 2 // more make a word
-	mobileDigits   = 11
-	highestFloor   = 99
+	longestLabel    = 8 // digits; more make a phone number or a code
+	longestLetters  = 2 // more make a word
+	mobileDigits    = 11
+	highestFloor    = 99
+	deepestBasement = 4
 )
 
 func (r *reading) findAtoms(from int32) {
@@ -34,7 +35,7 @@ func (r *reading) findAtoms(from int32) {
 	for at := from; at < r.length(); {
 		c := chars[at]
 		switch {
-		case c > 'Z' && (r.spots[at].class&(directionWord|ordinalWord) == 0 || !r.isHanLabel(at)), r.spots[at].role == divisionRole:
+		case c > 'Z' && (r.spots[at].class&(directionWord|ordinalWord) == 0 || !r.isHanLabel(at)), r.spots[at].role >= noiseRole:
 			at++
 		case c == '*' || c == '#':
 			r.spots[at].role = noiseRole
@@ -74,7 +75,8 @@ func (r *reading) relateAtoms() {
 func (r *reading) isHanLabel(at int32) bool {
 	next := &r.spots[at+1]
 	if r.spots[at].class&ordinalWord != 0 {
-		return next.counter == number || next.counter >= building || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
+		endsNumber := len(r.atoms) > 0 && r.atoms[len(r.atoms)-1].end == at && (r.gapBefore(at+1) || r.text.Chars[at+1] <= 'Z') // 21号甲
+		return endsNumber || next.counter == number || next.counter >= building || at+1 < r.length() && segment.IsDigit(r.text.Chars[at+1]) && r.text.Marks[at+1]&segment.Spelled == 0
 	}
 	if r.text.Marks[at+1]&segment.List != 0 && at+2 < r.length() {
 		return r.spots[at+1].class&directionWord != 0 && r.spots[at+2].counter == building // 东、西座
@@ -82,7 +84,7 @@ func (r *reading) isHanLabel(at int32) bool {
 	if r.gapBefore(at + 1) {
 		return false
 	}
-	return next.counter == zone || next.counter == building || next.counter == section || next.counter == unit && next.counterLength > 1
+	return next.counter == floor && at > 0 && r.spots[at-1].role == suffixRole && r.text.Chars[at+1] == '楼' || next.counter == zone || next.counter == building || next.counter == section || next.counter == unit && next.counterLength > 1
 }
 
 func (r *reading) labelEnd(start int32) int32 {
@@ -118,6 +120,9 @@ func (r *reading) readAtom(start, end int32) int32 {
 	after := &r.spots[end]
 	switch {
 	case r.gapBefore(end) && (after.counter == noCounter || r.text.Marks[end]&^segment.Aside != segment.Gap):
+	case after.class&measureWord != 0 && isNumber && after.length >= after.counterLength && (after.length > 1 || start == 0 || r.spots[start-1].class&roadSuffix == 0) && r.text.Marks[start]&segment.Spelled == 0:
+		r.setRole(span{start, end + int32(after.length)}, noiseRole)
+		return end + int32(after.length)
 	case after.class&distanceWord != 0 && isNumber:
 		r.setRole(span{start, end + int32(after.length)}, relationRole)
 		return end + int32(after.length)
@@ -131,6 +136,14 @@ func (r *reading) readAtom(start, end int32) int32 {
 	}
 	if counter == bare && isNumber && !chained && end-start < 3 && r.isFloorSign(end) {
 		counter, counterLength = floor, 1
+	}
+	switch isSmall := isNumber && end-start < 3; {
+	case chained && counter == floor && previous.label == labelOf([]segment.Char{'B'}) && labelOf(chars[start:end]) <= deepestBasement:
+		r.atoms = r.atoms[:len(r.atoms)-1]
+		r.setRole(span{previous.start, end + counterLength}, floorRole)
+		return end + counterLength
+	case previous != nil && previous.counter == number && isSmall && counter == bare && (previous.end < start || r.text.Marks[start]&segment.Dash != 0) && r.text.Marks[end]&segment.Dash == 0:
+		previous.counter, counter, chained = bare, number, true // 15号-1 and 15号之一 are 15-1号
 	}
 	if chained {
 		previous.joined, previous.end = true, start
@@ -151,7 +164,7 @@ func (r *reading) endsRoad(start, end int32) bool {
 }
 
 func (r *reading) isFloorSign(at int32) bool {
-	return at < r.length() && r.text.Chars[at] == 'F' && !r.gapBefore(at) && (r.gapBefore(at+1) || r.text.Chars[at+1] > 'Z')
+	return at < r.length() && r.text.Chars[at] == 'F' && !r.gapBefore(at) && (r.gapBefore(at+1) || r.text.Chars[at+1] > 'Z' || r.labelEnd(at+1)-at > 3)
 }
 
 // phoneAt returns the phone number in a run of digits, or an empty span that starts nowhere.
@@ -225,7 +238,7 @@ func (r *reading) findList(i int) {
 	before, first := &r.atoms[i-1], &r.atoms[i]
 	mark := r.text.Marks[first.start]
 	isList := mark&segment.List != 0 && before.end == first.start ||
-		before.end == first.start-1 && strings.ContainsRune("和及至到", rune(r.text.Chars[before.end]))
+		before.end == first.start-1 && strings.ContainsRune("和及与或至到", rune(r.text.Chars[before.end]))
 	if !isList && (before.end != first.start || !r.looksListed(before, first)) {
 		return
 	}
@@ -249,6 +262,9 @@ func (r *reading) findList(i int) {
 func (r *reading) looksListed(a, b *atom) bool {
 	if a.label.isNumber() && b.label.isNumber() && a.digits() >= 3 && a.digits() == b.digits() && a.label < b.label && b.label-a.label < 100 {
 		return a.counter == bare || a.counter == b.counter
+	}
+	if r.text.Marks[b.start]&segment.Dash != 0 && a.counter == number && b.counter == number && a.label < b.label {
+		return true // 88号-90号
 	}
 	if r.text.Marks[b.start]&segment.Stop != 0 && a.digits() < 3 && (a.counter == bare && a.label <= b.label || a.counter == number && b.counter == number) {
 		ending := r.listEnding(b)

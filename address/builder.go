@@ -146,7 +146,7 @@ func buildingStart(address string) int {
 			beforeBuilding = true
 		case '号':
 			beforeBuilding = strings.HasPrefix(address[end:], "楼")
-		case '楼', '单', '元', '层', '室', '户', '房':
+		case '楼', '单', '元', '层', '室', '户', '房', '东', '南', '西', '北', '中':
 			beforeBuilding = false
 		default:
 			if !isDigit {

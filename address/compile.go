@@ -67,7 +67,7 @@ func (b *Builder) compile() ([]byte, Report, error) {
 	markStrayRows(x.places)
 	c.indexNames(c.findAliases(moved))
 	x.settings, x.shared, x.rows = b.given.encode(), b.shared, b.rows
-	x.totals[0].rows = uint64(c.linkable)
+	x.totals[0].rows = uint32(c.linkable)
 
 	file := snapshot.File{Kind: snapshot.Addresses, Version: formatVersion}
 	for _, section := range x.sections() {
@@ -187,8 +187,10 @@ func (c *compiler) placeHeads(p *rowParser, tailHasColumns []bool) []parsedHead 
 	for i := range heads {
 		place(i, true)
 	}
+	c.index.totals[0].cities = uint32(len(cities))
 	for city, count := range cities {
 		if count*10 > located*9 {
+			c.index.totals[0].cities = 1
 			p.setHome(city)
 		}
 	}
@@ -248,24 +250,24 @@ func (c *compiler) placeDivision(id divisionID) placeID {
 	return draft
 }
 
-// markStrayRows finds rows that are only a town or a road, in a library whose
-// other towns and roads have no rows. They are addresses cut short, and a whole
-// town's misses must not link to one.
+// markStrayRows finds rows that are only a town, a road or a bare estate, in a
+// library of addresses whose other towns, roads and estates have no rows of
+// their own. They are addresses cut short, or one building known by its
+// estate's name, and a whole town's or estate's misses must not link to one.
 func markStrayRows(places []place) {
 	const fewPlaces = 20
-	var withRow, without [Road + 1]int
+	var withRow, without [Room + 1]int
 	for i := range places {
-		if p := &places[i]; p.level() > Road || p.children == 0 {
-			continue
-		} else if p.row != noRow {
+		if p := &places[i]; p.children > 0 && p.row != noRow {
 			withRow[p.level()]++
-		} else {
+		} else if p.children > 0 {
 			without[p.level()]++
 		}
 	}
 	for i := range places {
 		p := &places[i]
-		if level := p.level(); level <= Road && p.row != noRow && !p.is(fromColumns) && without[level] > max(fewPlaces, withRow[level]) {
+		level := p.level()
+		if (level <= Road || level == AOI && p.children == 0) && p.row != noRow && !p.is(fromColumns) && without[level] > max(fewPlaces, withRow[level]) {
 			p.traits |= strayRow
 		}
 	}

@@ -20,7 +20,7 @@ func (m *Matcher) decide() verdict {
 	if m.best < 0 || m.walked > mostWalkedSteps {
 		return verdict{}
 	}
-	winner := m.deepen(&m.candidates[m.best])
+	winner := m.deepen(m.bestSite())
 	v := verdict{winner: winner, place: winner.place}
 	var threat float64
 	for i := range m.candidates {
@@ -35,7 +35,9 @@ func (m *Matcher) decide() verdict {
 		lead := winner.rank - c.rank
 		// That only one of two namesakes lists the building does not tell which is meant.
 		if c.site != winner.site && m.areNamesakes(c, winner) {
-			lead = min(lead, winner.siteRank-c.siteRank)
+			if siteLead := winner.siteRank - c.siteRank; siteLead < lead || siteLead > otherCounty.points {
+				lead = siteLead
+			}
 		}
 		if lead < closeCall {
 			v.rival, v.place = c, m.commonPlace(v.place, shared)
@@ -73,7 +75,8 @@ func (m *Matcher) isRival(c, winner *candidate) bool {
 		return false // 厂 and 厂房
 	case c.site == winner.site:
 		return true
-	case c.implied && !winner.implied, mine.row == noRow && theirs.row != noRow && mine.level() <= Road:
+	case mine.row == noRow && theirs.row != noRow && !mine.is(inColumn) && (c.end < winner.end || m.inOneCity(mine, theirs)),
+		c.implied && !winner.implied, mine.row == noRow && theirs.row != noRow && mine.level() <= Road:
 		return false
 	}
 	return !m.samePlace(c, winner)
@@ -90,6 +93,17 @@ func (m *Matcher) areNamesakes(x, y *candidate) bool {
 
 func (m *Matcher) inOneCity(a, b *place) bool {
 	return m.divisions[m.commonDivision(a.division(), b.division())].level >= City
+}
+
+// bestSite does not let a building outweigh the county, or the road, that tells two namesakes apart.
+func (m *Matcher) bestSite() *candidate {
+	best := &m.candidates[m.best]
+	for i := range m.candidates {
+		if c := &m.candidates[i]; c.siteRank > best.siteRank+otherCounty.points && c.logOdds > 0 && m.places[c.site].key == m.places[best.site].key && m.areNamesakes(c, best) {
+			best = c
+		}
+	}
+	return best
 }
 
 // deepen prefers a candidate that follows the text further in the same place,
@@ -110,10 +124,11 @@ func (m *Matcher) deepen(best *candidate) *candidate {
 // continues reports whether c names what follows a road, or reads best's last name another way.
 func (m *Matcher) continues(c, best *candidate) bool {
 	mine, theirs, p := m.landing(c), m.landing(best), &m.places[best.place]
-	if p.level() <= RoadNo {
-		return mine.start >= best.end && (c.logOdds > 1 || c.site != c.place)
+	numbered := !m.places[c.place].key.isName()
+	if p.level() <= RoadNo && mine.start >= best.end {
+		return c.logOdds > 1 || numbered
 	}
-	return !p.is(inColumn) && mine.overlaps(theirs.span) && c.site != c.place && m.related(p.division(), m.places[c.place].division())
+	return !p.is(inColumn) && mine.overlaps(theirs.span) && numbered && m.related(p.division(), m.places[c.place].division())
 }
 
 // samePlace reports whether two candidates are descriptions of one estate.
@@ -121,7 +136,8 @@ func (m *Matcher) continues(c, best *candidate) bool {
 // community and another the road, or each gives another of its gates.
 func (m *Matcher) samePlace(x, y *candidate) bool {
 	a, b := &m.places[x.site], &m.places[y.site]
-	related := m.related(a.division(), b.division())
+	related := m.related(a.division(), b.division()) || m.inOneCity(a, b) && m.divisions[a.division()].level == Town &&
+		m.textAt(m.divisions[a.division()].name) == m.textAt(m.divisions[b.division()].name) // a town that has changed county
 	listed := a.is(inColumn) && b.is(inColumn) || a.row != noRow && b.row != noRow && min(a.children, b.children) > 1
 	if a.key == b.key && (m.abridges(a, b) || m.abridges(b, a)) && related {
 		return true
@@ -134,7 +150,7 @@ func (m *Matcher) samePlace(x, y *candidate) bool {
 		return false
 	}
 	// Rows that share a road number are one place even where they disagree on the town.
-	if m.hasRoadNo(x) && m.hasRoadNo(y) {
+	if m.hasRoadNo(x) && m.hasRoadNo(y) || min(len(m.stridesOf(x)), len(m.stridesOf(y))) > 2 {
 		return related || m.divisions[m.commonDivision(a.division(), b.division())].level >= County
 	}
 	isLong := first.end-first.start > 4 && m.divisions[m.commonDivision(a.division(), b.division())].level >= County

@@ -194,7 +194,9 @@ func (m *Matcher) readNumber(at int32) int32 {
 		m.look(labelEnd)
 	}
 	end := m.readAtom(at, labelEnd)
-	if len(m.atoms) > count {
+	if len(m.atoms) < count {
+		m.anchor, end = -1, m.length() // a label that was read has turned out to be a floor
+	} else if len(m.atoms) > count {
 		m.tokens = append(m.tokens, token{item: int32(count)})
 	} else if m.spots[at].role != noiseRole {
 		return at
@@ -347,7 +349,7 @@ func (m *Matcher) stepDown(w *directWalk) {
 func (m *Matcher) endDirectly() bool {
 	w := &m.direct
 	p := &m.places[w.place]
-	if p.key.counter() == fragment || p.is(strayRow) || p.level() <= Road || w.doubt > otherCounty.points+0.5 ||
+	if p.key.counter() == fragment || p.level() <= Road || w.doubt > otherCounty.points+0.5 ||
 		p.row == noRow && (p.level() < Building || m.places[w.site].row == noRow || p.children == 1 && m.places[p.firstChild].key.isName()) {
 		return false
 	}

@@ -29,8 +29,8 @@ func (m *Matcher) fill(v verdict) {
 	if m.parts = m.parts[:0]; restStart < m.length() {
 		leftLevel, r.Rest = m.finestLevel(restStart, max(p.level(), Town)), m.plain(span{restStart, m.length()})
 	}
-	owner := m.ownerOf(v.place, p.is(strayRow) && m.placeFollows())
-	if won := &m.places[v.winner.place]; owner == nil && (won.level() <= Community || v.rival != nil && won.level() <= Road && won.row == noRow) {
+	owner := m.ownerOf(v.place, p.is(strayRow) && m.placeFollows(p.level()))
+	if won := &m.places[v.winner.place]; owner == nil && (won.level() <= Community || won.level() <= Road && won.row == noRow && (v.rival != nil || !v.winner.located && m.totals[0].cities > 1)) {
 		m.fillUnlinked() // a road that runs through several towns says no more than the text did
 		return
 	}
@@ -61,8 +61,13 @@ func (m *Matcher) finestLevel(from int32, after Level) (finest Level) {
 	return finest
 }
 
-// placeFollows reports whether the parts just parsed have more than a room or a remark.
-func (m *Matcher) placeFollows() bool {
+// placeFollows reports whether the parts just parsed name another place inside
+// one at this level, and not just a room or a shop in it.
+func (m *Matcher) placeFollows(level Level) bool {
+	if level > Road {
+		next := slices.IndexFunc(m.parts, func(x part) bool { return x.counter != fragment })
+		return next >= 0 && m.parts[next].counter > number && m.parts[next].counter <= building
+	}
 	return slices.ContainsFunc(m.parts, func(x part) bool { return !x.remark && x.counter != bare && x.counter != fragment && x.level < Room })
 }
 
@@ -191,7 +196,7 @@ func (m *Matcher) fillUnlinked() {
 	}
 	for _, id := range slices.Backward(m.divisions[m.region].path[:]) {
 		if place := m.divisions[id].place; place != rootPlace && stated {
-			textGoesOn := id != m.region || m.placeFollows()
+			textGoesOn := id != m.region || m.placeFollows(Town)
 			if owner := m.ownerOf(place, textGoesOn); owner != nil && divisionCertainty >= m.minScore {
 				m.fillPlace(place, owner)
 				if r.Status, r.Score = Linked, divisionCertainty; max(r.AddressLevel, m.divisions[m.region].level) > r.LinkLevel {

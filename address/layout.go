@@ -65,7 +65,7 @@ func (a *arrays) sections() []snapshot.Section {
 	}
 }
 
-type totals struct{ rows uint64 }
+type totals struct{ rows, cities uint32 }
 
 type (
 	placeID    uint32

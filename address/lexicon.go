@@ -20,12 +20,15 @@ const (
 	roadSuffix
 	estateSuffix
 	businessSuffix
+	firmSuffix // a businessSuffix that people swap for another: 厂, 店, 有限公司
 	optionalSuffix
 	fillerWord
 	directionWord
 	ordinalWord
 	relationWord
+	nearbyWord
 	distanceWord
+	measureWord
 	crossingWord
 	noiseWord
 	localityEnding
@@ -40,7 +43,8 @@ var classNames = map[string]class{
 	"division": divisionSuffix, "town": townSuffix, "community": communitySuffix, "village": villageSuffix,
 	"road": roadSuffix, "estate": estateSuffix, "business": businessSuffix, "optional": optionalSuffix,
 	"filler": fillerWord, "direction": directionWord, "relation": relationWord, "distance": distanceWord,
-	"crossing": crossingWord, "locality": localityEnding, "ordinal": ordinalWord, "noise": noiseWord,
+	"crossing": crossingWord, "locality": localityEnding,
+	"firm": businessSuffix | firmSuffix, "nearby": nearbyWord, "measure": measureWord, "ordinal": ordinalWord, "noise": noiseWord,
 }
 
 // counter is what a numbered part counts. Its values are part of every

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// DefaultMinScore refuses links that are more likely wrong than right.
-const DefaultMinScore = 0.5
+// DefaultMinScore is well above even odds, since a wrong link costs more than a missing one.
+const DefaultMinScore = 0.7
 
 // Options adjust a Matcher.
 type Options struct {

@@ -56,7 +56,7 @@ func (r *reading) readOpening() (at int32) {
 	for {
 		value, length := r.dictionary.Longest(r.text.Chars[at:])
 		where, meanings := span{at, at + int32(length)}, r.meaningsOf(wordID(value))
-		if length < 3 || len(meanings) == 0 || r.text.Chars[where.end-1] <= '9' {
+		if length < 3 || len(meanings) == 0 || r.hasTypedDigit(where) {
 			return at
 		}
 		only := -1
@@ -132,7 +132,7 @@ func (r *reading) matchesAt(at int32) []segment.Match {
 // asMention reads a word as a division, unless it is plainly part of another name.
 func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
 	meanings := r.meaningsOf(wordID(match.Value))
-	if len(meanings) == 0 || match.End-match.Start < 2 || r.text.Chars[match.End-1] <= '9' && r.text.Marks[match.End-1]&segment.Spelled == 0 {
+	if len(meanings) == 0 || match.End-match.Start < 2 || r.hasTypedDigit(span{match.Start, match.End}) {
 		return mention{}, false
 	}
 	if !leading && match.End-match.Start == 2 && !r.gapBefore(match.Start) && len(r.mentions) > 0 && r.spots[match.End].class&(divisionSuffix|townSuffix) == 0 {
@@ -160,6 +160,12 @@ func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
 		m.end = max(m.end, m.end-2+int32(r.spots[m.end-2].length))
 	}
 	return m, !m.short || !r.startsOtherName(&m) || r.leadsInto(&m)
+}
+
+// hasTypedDigit reports whether a name starts or ends in an Arabic digit: 27区 is not 二七区.
+func (r *reading) hasTypedDigit(s span) bool {
+	typed := func(at int32) bool { return r.text.Chars[at] <= '9' && r.text.Marks[at]&segment.Spelled == 0 }
+	return typed(s.start) && s.end-s.start < 4 || typed(s.end-1)
 }
 
 // startsOtherName reports whether a short name is followed by the rest of a road's or an estate's.
@@ -230,7 +236,7 @@ func (r *reading) standsAlone(m *mention, first bool) bool {
 		return true
 	case m.leading && first && (m.level <= City || m.level == County && long):
 		return true
-	case first && !m.short && long && m.level <= County:
+	case first && (!m.short && long && m.level <= County || m.level <= City && r.gapBefore(m.start) && r.gapBefore(m.end)):
 		return true
 	case m.leading && first && m.level == County && r.home != noDivision:
 		return slices.ContainsFunc(m.meanings, func(x meaning) bool { return x.level == County && r.within(x.division, r.home) }) || r.leadsInto(m)
@@ -249,7 +255,7 @@ func (r *reading) mistypedAt(at int32) (mention, bool) {
 		m := mention{span: span{at, end}, levels: anyLevel, leading: true}
 		if id := wordID(r.dictionary.Lookup(r.sounds)); id != noWord {
 			m.meanings, m.level = r.meaningsOf(id), r.meaningsOf(id)[0].level
-			if r.agreesWithEarlier(&m) || r.leadsInto(&m) {
+			if r.agreesWithEarlier(&m) || r.leadsInto(&m) || len(r.mentions) == 0 && m.level == City && r.spots[end-1].length == 1 {
 				return m, true
 			}
 		}

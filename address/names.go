@@ -15,6 +15,7 @@ type name struct {
 	chars    []segment.Char
 	weights  []uint8
 	stem     int // its length without an ending that people drop; 0 if it has none
+	tail     int // where it goes on after a locality that people drop, as in 木棉湾兴和苑; or 0
 	ending   class
 	isAnchor bool // it can place an address by itself, unlike 对面
 	places   []placeID
@@ -131,6 +132,9 @@ func (c *compiler) addName(id wordID, n *name) {
 	for _, place := range slices.Compact(n.places) {
 		c.postings.add(id, posting{place, c.index.places[place].division()})
 	}
+	if n.tail > 0 && n.ending&placeSuffix != 0 && len(n.places) > 0 && !c.index.places[n.places[0]].is(inColumn) {
+		c.longer.add(c.intern(n.chars[n.tail:]), id)
+	}
 	if n.stem > 0 {
 		c.longer.add(c.intern(n.chars[:n.stem]), id)
 	}
@@ -140,7 +144,7 @@ func (c *compiler) addName(id wordID, n *name) {
 func (r *reading) describe(text string) *name {
 	r.readField(text)
 	n := &name{chars: slices.Clone(r.text.Chars), weights: slices.Repeat([]uint8{coreWeight}, len(r.text.Chars))}
-	n.isAnchor = len(n.chars) > max(1, int(r.spots[0].length)) && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole && s.counter == noCounter })
+	n.isAnchor = len(n.chars) > 1 && (len(n.chars) > int(r.spots[0].length) || r.spots[0].class&nameSuffix != 0 && len(n.chars) > 2) && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole && s.counter == noCounter })
 	weigh := func(start, end int, weight uint8) {
 		for at := start; at < end; at++ {
 			n.weights[at] = min(n.weights[at], weight)
@@ -157,6 +161,9 @@ func (r *reading) describe(text string) *name {
 	}
 	for at := 0; at < len(n.chars); at++ {
 		s := &r.spots[at]
+		if s.class&localityEnding != 0 && at > 1 && len(n.chars)-at > 3 && r.spots[at+1].role == coreRole {
+			n.tail = at + 1
+		}
 		if s.role == coreRole || s.role == numberRole {
 			continue
 		}

@@ -3,6 +3,7 @@ package address
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/guiyi/guiyi/segment"
 )
@@ -20,9 +21,10 @@ const (
 
 	homophoneLoss    = 0.7
 	swapLoss         = 0.8
+	secondSlipLoss   = 1.5 // two slips in one name more often make another name
 	substitutionLoss = 4.0
 	// A direction or a digit tells neighbours apart: 东苑 and 西苑, 2村 and 3村.
-	distinguishingWeight = 25
+	distinguishingWeight = 40
 	leastHeard           = 0.42 // of a name's weight
 	greatestNearLoss     = 4.5
 )
@@ -108,7 +110,7 @@ func (m *Matcher) addNearHits() bool {
 		}
 		h := m.align(r.word)
 		inside := func(longer hit) bool {
-			return !longer.cut && longer.start <= h.start && h.end <= longer.end && (longer.span != h.span && longer.gain > h.gain || h.cut && len(m.postingsOf(longer.word)) > 0 && m.spots[h.end].role == numberRole)
+			return !longer.cut && longer.start <= h.start && h.end <= longer.end && (longer.span != h.span && longer.gain > h.gain || h.cut && m.spots[h.end-1].class&villageSuffix != 0 && m.spots[h.end].role == numberRole)
 		}
 		if !h.empty() && !m.isAccident(h) && !slices.ContainsFunc(m.hits[:exact], inside) {
 			m.hits = append(m.hits, h)
@@ -238,7 +240,7 @@ func (m *Matcher) align(id wordID) hit {
 	}
 	// A firm's trade is often left off (天天健身 for 天天健身俱乐部); an estate's last words are not.
 	mostForEnding := float32(ruledOut)
-	if p := &m.places[m.postingsOf(id)[0].place]; !p.is(inColumn) && p.children < 2 && m.words[m.dictionary.Lookup(name[size-1:])].class&(estateSuffix|roadSuffix|villageSuffix) == 0 {
+	if p := &m.places[m.postingsOf(id)[0].place]; (!p.is(inColumn) || m.words[id].class&businessName != 0) && p.children < 2 && m.words[m.dictionary.Lookup(name[size-1:])].class&(estateSuffix|roadSuffix|villageSuffix) == 0 {
 		mostForEnding = 1.5
 	}
 	m.pairs = m.pairs[:0]
@@ -264,7 +266,7 @@ func (m *Matcher) align(id wordID) hit {
 			case i+1 < size && j+1 < m.length() && name[i] == m.text.Chars[j+1] && name[i+1] == m.text.Chars[j] && max(name[i], name[i+1]) > '9':
 				next.size, next.gain, next.loss, next.sure = 2, next.gain+float32(weights[i+1])/coreWeight, swapLoss, 2
 			case heard == sound:
-				next.loss = homophoneLoss
+				next.loss = homophoneLoss * next.gain
 			default:
 				continue
 			}
@@ -281,7 +283,7 @@ func (m *Matcher) align(id wordID) hit {
 		}
 	}
 	w := &m.words[id]
-	if best.loss > greatestNearLoss || best.gain < leastHeard*w.weight() || best.sure < 2 && (best.sure == 0 || best.loss > homophoneLoss) || cut && best.sure < 3 && best.loss > 1 || !m.text.Splits(int(best.start)) {
+	if best.loss > greatestNearLoss || best.gain < leastHeard*w.weight() || best.sure < 2 && (best.sure == 0 && best.gain < w.weight()-0.01 || best.loss > swapLoss+0.25) || cut && best.sure < 3 && best.loss > 1 || !m.text.Splits(int(best.start)) {
 		return hit{}
 	}
 	if w.class&businessName != 0 && best.loss > 0 && m.readsAsEstate(bestEnd, cut) {
@@ -312,15 +314,19 @@ func (m *Matcher) isMostlyHeard(id wordID, weights []uint8) bool {
 			missing++
 		}
 	}
-	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight() && (missing < 2 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
+	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight() && (missing < 2 || m.words[id].class&businessName != 0 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
 }
 
 // distinction is the least that dropping a character costs.
 func distinction(name []segment.Char, at int) uint8 {
-	if c := name[at]; c <= 'Z' || at == len(name)-2 && at > 1 && (c == '东' || c == '西' || c == '南' || c == '北' || c == '中') && name[at+1] != '心' {
+	if c := name[at]; c <= 'Z' || at == 0 && len(name) < 6 && isDistinguishing(c) && c != '中' || at == len(name)-2 && at > 1 && isDistinguishing(c) && name[at+1] != '心' {
 		return distinguishingWeight
 	}
 	return 0
+}
+
+func isDistinguishing(c segment.Char) bool {
+	return c <= 'Z' || strings.ContainsRune("东西南北中支横", rune(c))
 }
 
 // droppedLoss forgives one character more readily than several, which make another name.
@@ -338,8 +344,11 @@ func (m *Matcher) extend(next pairing, before []float32) pairing {
 		}
 		dropped, added := before[next.name]-before[name], m.weightOf(span{text, next.text})
 		loss := earlier.loss + next.loss + droppedLoss(dropped) + droppedLoss(added)
-		if dropped > 0.65 && added > 0.65 {
+		if dropped > 0 && added > 0.25 {
 			loss += substitutionLoss
+		}
+		if earlier.loss > 0.6 && loss-earlier.loss > 0.6 && earlier.name > 0 {
+			loss += secondSlipLoss
 		}
 		if gain := earlier.gain + next.gain; gain-loss > best.gain-best.loss {
 			best.start, best.gain, best.loss, best.sure = earlier.start, gain, loss, earlier.sure+next.sure
@@ -352,7 +361,7 @@ func (m *Matcher) weightOf(s span) float32 {
 	weight := 0
 	for at := s.start; at < s.end; at++ {
 		switch {
-		case m.text.Chars[at] <= 'Z':
+		case isDistinguishing(m.text.Chars[at]) && (m.text.Chars[at] <= 'Z' || m.spots[at].class&roadSuffix != 0 || m.spots[at+1].role == suffixRole):
 			weight += distinguishingWeight
 		case m.text.Marks[at]&segment.Aside != 0:
 			weight++

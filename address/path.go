@@ -96,7 +96,7 @@ func (p *rowParser) merge(fields *Fields, first, last Level) bool {
 			continue
 		}
 		for _, s := range p.parsed {
-			if s.level == level && !p.filled.has(level) && !s.minor && !overlapsColumn(fields, s) {
+			if s.level == level && (level != RoadNo || lastLevel(p.steps) >= Road) && !p.filled.has(level) && !s.minor && !overlapsColumn(fields, s) {
 				p.steps, sufficed = append(p.steps, s), false
 			}
 		}

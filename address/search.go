@@ -202,10 +202,12 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	return advanced
 }
 
+const distinctions = "东南西北中上下前后左右新老旧附负"
+
 // isDistinction reports whether a place is only the 东 or 新 that tells 东2栋 from 2栋.
 func (m *Matcher) isDistinction(p *place) bool {
 	text := m.textAt(p.text)
-	return p.is(minor) && len(text) == len("东") && strings.Contains("东南西北中上下前后左右新老旧", text)
+	return p.is(minor) && len(text) == len("东") && strings.Contains(distinctions, text)
 }
 
 // startsUnknownName reports whether a name that the library lacks starts at a
@@ -317,8 +319,10 @@ func (m *Matcher) numberLoss(index int, p *place) float32 {
 			return 0
 		}
 		return ruledOut
-	case a.listed:
+	case a.listed, index > 0 && m.isSubdivided(index-1) && m.places[p.parent].key.counter() != fragment:
 		return ruledOut
+	case have == number && m.isSubdivided(index):
+		return 0.8
 	case a.joined:
 		return m.chainLoss(index, have)
 	case a.counter == have:
@@ -329,13 +333,14 @@ func (m *Matcher) numberLoss(index int, p *place) float32 {
 		return 0.8
 	case a.counter == building && have == number:
 		return 1.4
-	case a.counter == floor && have == building && m.text.Chars[a.labelEnd] == '楼' && index+1 < len(m.atoms):
-		// 12楼501 cannot be on the twelfth floor.
-		if next := m.atoms[index+1].label; next.isNumber() && next > highestFloor && next/100 != a.label {
-			return 0.8
-		}
 	}
 	return ruledOut
+}
+
+// isSubdivided reports whether an atom is the 15号 of 15号之一, which is 15-1号 or else a part of 15号.
+func (m *Matcher) isSubdivided(index int) bool {
+	a := &m.atoms[index]
+	return a.joined && m.text.Chars[a.labelEnd] == '号'
 }
 
 // chainLoss is numberLoss for an atom inside a chain. 3 is a building in 3-501,
@@ -373,7 +378,7 @@ func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
 			switch child := &m.places[id]; {
 			case isRoom && child.level() == Room:
 				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced
-			case !isRoom && from == a.start && child.key.counter() == number && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley || p.key.counter() == zone):
+			case !isRoom && from == a.start && (child.key.counter() == number || child.key.counter() == building && child.children == 0 && a.digits() > 4) && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley || p.key.counter() == zone):
 				// No alley is so long that 七巷5201 is one house.
 				advanced = m.take(stride{span: span{from, cut}, place: id, gain: numberGain + splitLoss - 0.3, loss: splitLoss}, cut, 0) || advanced
 			case !isRoom && (child.level() == Building || child.level() == Unit):

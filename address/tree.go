@@ -139,7 +139,7 @@ func mayBeLeftOut(parent, child *place) bool {
 	switch child.key.counter() {
 	case noCounter:
 		return child.is(minor) || parent.level() >= RoadNo
-	case zone:
+	case zone, block:
 		return child.is(inColumn) || child.row != noRow
 	case phase, section:
 		// Unless the library lists them all, that one zone has a 12号 does not mean that the others lack one.

@@ -73,9 +73,9 @@ func keyOf(r rune) Char {
 	switch {
 	case r >= 0x3400 && r <= 0x9FFF, r == '#', r == '*', r == '〇':
 		return Char(r)
-	case r == '-', r == '_':
+	case r == '-', r == '_', r == '/':
 		return Char(Gap | Dash)
-	case strings.ContainsRune("、/&+~〜", r):
+	case strings.ContainsRune("、&+~〜", r):
 		return Char(Gap | List)
 	case strings.ContainsRune("([{【〔〖", r):
 		return Char(Gap | Open)

@@ -24,8 +24,8 @@ var everyday = sync.OnceValue(func() *gse.Segmenter {
 	return segmenter
 })
 
-// Words yields the start and end of each everyday word in a folded name: 光电
-// and 科技 in 海荻威光电科技. What lies between them is the name's core. It is
+// Words yields the start and end of each everyday word in a folded name: 纺织
+// and 科技 in 慧龙纺织科技. What lies between them is the name's core. It is
 // meant for building an index, being far slower than a Dictionary.
 func Words(name []Char) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {

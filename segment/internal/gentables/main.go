@@ -70,13 +70,17 @@ func writeForms(table *strings.Builder) error {
 	return nil
 }
 
+// blurred merges the endings that much of the south does not tell apart.
+var blurred = strings.NewReplacer("ing", "in", "eng", "en")
+
 // writeSounds lists the characters of each toneless syllable, by their
 // commonest reading.
 func writeSounds(table *strings.Builder) error {
 	syllables := map[string][]rune{}
 	for r := rune(0x4E00); r <= 0x9FFF; r++ {
 		if readings := pinyin.SinglePinyin(r, pinyin.NewArgs()); len(readings) > 0 {
-			syllables[readings[0]] = append(syllables[readings[0]], r)
+			syllable := blurred.Replace(readings[0])
+			syllables[syllable] = append(syllables[syllable], r)
 		}
 	}
 	table.WriteString("# Generated from go-pinyin (MIT).\n")
