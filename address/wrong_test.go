@@ -157,6 +157,7 @@ func TestNeighboursAreNotLinked(t *testing.T) {
 		{"西湖区星澜公寓", noRow},
 		{"西湖区星河广场", noRow},
 		{"西湖区云栖工业园A区1栋", noRow},
+		{"西湖区工商银行竞帆路支行", noRow},
 		{"滨江区仁泽药房", noRow},
 		{"滨江区仁泽学院", noRow},
 	})
@@ -400,6 +401,7 @@ func TestLibraryOfOneRow(t *testing.T) {
 		{"阳光花园二期4栋2单元501", noRow},
 		{"阳光花园二期2栋3单元501", noRow},
 		{"阳光花园二期13栋2单元501", noRow},
+		{"阳光花园二期3楼501", noRow},
 		{"阳光花园二期501", noRow},
 		{"阳光花园二期2单元501", noRow},
 		{"天元路501号", noRow},
