@@ -112,7 +112,7 @@ func (m *Matcher) assess() {
 	for _, s := range m.trail {
 		m.cover(s.span)
 	}
-	for id := last.place; id != rootPlace && !m.places[id].is(isDivision); id = m.places[id].parent {
+	for id := last.place; !m.places[id].is(isDivision); id = m.places[id].parent {
 		m.path = append(m.path, id)
 	}
 	m.matchAbove()
@@ -246,7 +246,7 @@ func (m *Matcher) leaveOut(p *place, after int32) {
 			other.end++
 		}
 		m.cover(other)
-		if m.open = true; p.level() == RoadNo && m.places[m.trail[0].place].level() >= AOI && (p.is(inColumn) || len(m.trail) > 1 && !m.trail[1].implied) {
+		if m.open = true; p.level() == RoadNo && m.places[m.trail[0].place].level() >= AOI && (p.is(inColumn) || !m.places[m.path[0]].key.isName()) {
 			m.charge(otherRoadNo, other)
 		} else {
 			m.charge(otherNumber, other)
@@ -547,6 +547,8 @@ func (m *Matcher) checkBetween(s stretch, strides []stride) {
 		m.charge(otherEnding, s.span)
 	case s.core > 0:
 		m.charge(passedText, s.span)
+	case m.spots[s.start].role == fillerRole && s.end-s.start > 1 && slices.ContainsFunc(m.trail, func(x stride) bool { return x.empty() && m.places[x.place].is(minor) }):
+		m.charge(otherEstate, s.span) // 宿舍3栋 is not 厂房3栋
 	}
 }
 
@@ -596,7 +598,9 @@ func (m *Matcher) checkAfter(s stretch, implied bool) {
 
 // buildingAt reports whether a building or a unit is numbered at a position.
 func (m *Matcher) buildingAt(at int32) bool {
-	return slices.ContainsFunc(m.atoms, func(a atom) bool { return a.start == at && (a.counter == building || a.counter == unit) })
+	return slices.ContainsFunc(m.atoms, func(a atom) bool {
+		return a.start == at && (a.counter == building || a.counter == unit || a.joined && a.digits() < 3 && m.spots[a.end].role == numberRole && m.labelEnd(a.end)-a.end < 3)
+	})
 }
 
 // isLandmark reports whether 对面, 旁 or the like follows, with no other name before it.

@@ -246,6 +246,7 @@ func (c *compiler) placeDivision(id divisionID) placeID {
 	e := c.tree.edgeOf(step{key: nameKey(c.fold(name)), text: name, level: d.level})
 	e.traits |= isDivision | traits(id)<<divisionShift
 	draft = c.tree.child(c.placeDivision(parent), e)
+	c.index.divisions[id].hash = mix(c.index.divisions[parent].hash, uint64(e.key))
 	c.divisionDrafts[id] = draft
 	return draft
 }

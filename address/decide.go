@@ -139,7 +139,7 @@ func (m *Matcher) samePlace(x, y *candidate) bool {
 	related := m.related(a.division(), b.division()) || m.inOneCity(a, b) && m.divisions[a.division()].level == Town &&
 		m.textAt(m.divisions[a.division()].name) == m.textAt(m.divisions[b.division()].name) // a town that has changed county
 	listed := a.is(inColumn) && b.is(inColumn) || a.row != noRow && b.row != noRow && min(a.children, b.children) > 1
-	if a.key == b.key && (m.abridges(a, b) || m.abridges(b, a)) && related {
+	if m.describeOnePlace(x.site, y.site) {
 		return true
 	}
 	first, second := m.landing(x), m.landing(y)
@@ -175,10 +175,16 @@ func (m *Matcher) hasRoadNo(c *candidate) bool {
 	})
 }
 
+// describeOnePlace reports whether two paths differ only in what one of them leaves out.
+func (m *Matcher) describeOnePlace(x, y placeID) bool {
+	a, b := &m.places[x], &m.places[y]
+	return a.key == b.key && m.related(a.division(), b.division()) && (m.abridges(a, b) || m.abridges(b, a))
+}
+
 // abridges reports whether every part of short's path is on long's, in order.
 func (m *Matcher) abridges(short, long *place) bool {
-	for ; short.key != 0 && !short.is(isDivision); long = &m.places[long.parent] {
-		if long.key == 0 || long.is(isDivision) {
+	for ; !short.is(isDivision); long = &m.places[long.parent] {
+		if long.is(isDivision) {
 			return false
 		}
 		if long.key == short.key {

@@ -48,6 +48,12 @@ func (m *Matcher) startDirectly() {
 			m.walkDown(&best)
 			m.walkDown(&w)
 		}
+		if w.next == best.next && m.describeOnePlace(w.place, best.place) {
+			if m.rankOf(&w) > m.rankOf(&best) {
+				best = w
+			}
+			continue
+		}
 		if w.next > best.next {
 			best, w = w, best
 		}
@@ -59,6 +65,13 @@ func (m *Matcher) startDirectly() {
 		m.places[second.place].level() > Road && m.areNamesakes(&candidate{place: second.place, site: second.site}, &candidate{place: best.place, site: best.site}) {
 		m.direct = directWalk{}
 	}
+}
+
+func (m *Matcher) rankOf(w *directWalk) float32 {
+	if m.places[w.place].row != noRow {
+		return w.gain - w.doubt + rowGain
+	}
+	return w.gain - w.doubt
 }
 
 // readDirectly covers the text with tokens, and reports whether it could.
@@ -78,6 +91,11 @@ func (m *Matcher) readDirectly() bool {
 		}
 		value, length := m.local.Longest(chars[at:])
 		id, where := wordID(value), span{at, at + int32(length)}
+		if w := &m.words[id]; w.class&(lexical|libraryName) == libraryName && length > 2 && c > '9' && (len(m.tokens) > 0 || w.meanings == m.words[id+1].meanings) && chars[where.end-1] > 'Z' {
+			m.takeName(hit{span: where, key: w.key, word: id, gain: w.weight()}) // most words are plainly this
+			at = where.end
+			continue
+		}
 		if !m.canStand(id, where) {
 			id, where = m.shorterWord(at)
 		}
@@ -272,7 +290,7 @@ func (m *Matcher) fitsAbove(id placeID, w *directWalk) bool {
 	h := &m.hits[m.tokens[m.anchor].item]
 	w.gain, w.doubt = w.gain+h.gain, w.doubt+h.loss
 	next := m.anchor - 1
-	for p := &m.places[m.places[id].parent]; p.key != 0 && !p.is(isDivision); p = &m.places[p.parent] {
+	for p := &m.places[m.places[id].parent]; !p.is(isDivision); p = &m.places[p.parent] {
 		if next >= 0 {
 			if gain, loss := m.fit(m.tokens[next], p); loss < ruledOut {
 				w.gain, w.doubt, next = w.gain+gain, w.doubt+loss, next-1
@@ -360,7 +378,7 @@ func (m *Matcher) endDirectly() bool {
 		last.span = m.atoms[t.item].span
 	}
 	for _, t := range m.tokens[w.next:] {
-		if t.key != 0 {
+		if t.key != 0 && (p.key.isName() || m.hits[t.item].gain >= weakName) {
 			return false
 		}
 	}

@@ -3,7 +3,6 @@ package address
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -89,13 +88,12 @@ func (m *Matcher) fillPlace(id placeID, owner *place) {
 	if m.fillDivisions(p.division()); id == rootPlace || p.is(isDivision) && owner == nil {
 		return
 	}
-	hash, places, finest := uint64(0), m.places, r.LinkLevel
-	for step := p; step.key != 0; step = &places[step.parent] {
+	hash, places, finest := m.divisions[p.division()].hash, m.places, r.LinkLevel
+	for step := p; !step.is(isDivision); step = &places[step.parent] {
 		hash, finest = mix(hash, uint64(step.key)), max(finest, step.level())
 	}
-	var raw [8]byte
-	binary.BigEndian.PutUint64(raw[:], hash)
-	hex.Encode(m.placeID[:], raw[:])
+	binary.BigEndian.PutUint64(m.placeID[:], hexDigits(hash>>32))
+	binary.BigEndian.PutUint64(m.placeID[8:], hexDigits(hash&(1<<32-1)))
 	r.PlaceID, r.LinkLevel = viewOf(m.placeID[:]), finest
 	if owner == p && p.is(fromColumns) {
 		return
@@ -103,17 +101,33 @@ func (m *Matcher) fillPlace(id placeID, owner *place) {
 	// The path gives what the row's columns do not.
 	var given levelSet
 	for level := Community; level <= Room; level++ {
-		if r.Fields[level] != "" && (owner == p || level < p.level()) {
+		if r.Fields[level] == "" {
+			continue
+		}
+		if owner == p || level < p.level() {
 			given.add(level)
 		} else {
 			r.Fields[level] = ""
 		}
 	}
-	for step := p; step.key != 0 && !step.is(isDivision); step = &m.places[step.parent] {
+	for step := p; !step.is(isDivision); step = &m.places[step.parent] {
 		if level := step.level(); level > Town && !given.has(level) {
-			r.Fields[level] = m.join(m.textAt(step.text), r.Fields[level])
+			if text := m.textAt(step.text); r.Fields[level] == "" {
+				r.Fields[level] = text
+			} else {
+				r.Fields[level] = m.join(text, r.Fields[level])
+			}
 		}
 	}
+}
+
+// hexDigits spells 32 bits as eight hexadecimal digits, all at once.
+func hexDigits(x uint64) uint64 {
+	const each = 0x0101010101010101
+	x = (x | x<<16) & 0x0000FFFF0000FFFF
+	x = (x | x<<8) & 0x00FF00FF00FF00FF
+	x = (x | x<<4) & (0x0F * each)
+	return x + '0'*each + (x+6*each)>>4&each*('a'-'9'-1)
 }
 
 // closestRow chooses, of the rows that describe one place, the one spelt most like the text.

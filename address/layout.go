@@ -118,6 +118,7 @@ func (p *place) division() divisionID { return divisionID(p.traits >> divisionSh
 type twin struct{ kept, row rowID }
 
 type divisionNode struct {
+	hash       uint64                    // of the names on its path, where the library has it; every place_id starts from it
 	path       [Community + 1]divisionID // by level, itself included; noDivision where a level is missing
 	name, code textID                    // code is the nearest one at or above it
 	place      placeID

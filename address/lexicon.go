@@ -32,9 +32,14 @@ const (
 	crossingWord
 	noiseWord
 	localityEnding
+
+	// The rest describe the library's own names.
+	listedEstate // an estate that a column names
+	tradeName    // a shop's or a firm's, whose last words people leave off
 	businessName // a library name that ends like a firm's or an institution's
 	libraryName  // the name of a place in the library
 
+	lexical     = listedEstate - 1
 	placeSuffix = villageSuffix | estateSuffix | businessSuffix
 	nameSuffix  = townSuffix | communitySuffix | roadSuffix | placeSuffix
 )

@@ -127,12 +127,19 @@ func (c *compiler) addName(id wordID, n *name) {
 	if n.ending&businessSuffix != 0 {
 		w.class |= businessName
 	}
-	c.chars.add(id, n.chars...)
 	slices.Sort(n.places)
+	if len(n.places) > 0 {
+		if p := &c.index.places[n.places[0]]; p.is(inColumn) && w.class&businessName == 0 {
+			w.class |= listedEstate
+		} else if p.children < 2 && n.ending&(estateSuffix|roadSuffix|villageSuffix) == 0 {
+			w.class |= tradeName
+		}
+	}
+	c.chars.add(id, n.chars...)
 	for _, place := range slices.Compact(n.places) {
 		c.postings.add(id, posting{place, c.index.places[place].division()})
 	}
-	if n.tail > 0 && n.ending&placeSuffix != 0 && len(n.places) > 0 && !c.index.places[n.places[0]].is(inColumn) {
+	if n.tail > 0 && n.ending&placeSuffix != 0 && c.words[id].class&listedEstate == 0 {
 		c.longer.add(c.intern(n.chars[n.tail:]), id)
 	}
 	if n.stem > 0 {

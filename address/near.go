@@ -3,7 +3,6 @@ package address
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/guiyi/guiyi/segment"
 )
@@ -22,6 +21,7 @@ const (
 	homophoneLoss    = 0.7
 	swapLoss         = 0.8
 	secondSlipLoss   = 1.5 // two slips in one name more often make another name
+	tradeLoss        = 1.5 // at most, for 天天健身 in place of 天天健身俱乐部
 	substitutionLoss = 4.0
 	// A direction or a digit tells neighbours apart: 东苑 and 西苑, 2村 and 3村.
 	distinguishingWeight = 40
@@ -133,13 +133,13 @@ func (m *Matcher) listen() {
 			m.heard[at] = 0
 		}
 	}
-	for _, mention := range m.mentions {
-		if !mention.short && mention.leading {
+	for i := range m.mentions {
+		if mention := &m.mentions[i]; !mention.short && mention.leading {
 			clear(m.heard[mention.start:mention.end])
 		}
 	}
-	for _, a := range m.atoms {
-		if m.text.Marks[a.start]&segment.Spelled == 0 && (a.counter != bare || a.digits() > 2 || a.joined) {
+	for i := range m.atoms {
+		if a := &m.atoms[i]; m.text.Marks[a.start]&segment.Spelled == 0 && (a.counter != bare || a.digits() > 2 || a.joined) {
 			clear(m.heard[a.start:a.end])
 		}
 	}
@@ -238,10 +238,9 @@ func (m *Matcher) align(id wordID) hit {
 	for i := range name {
 		before[i+1] = before[i] + float32(max(weights[i], distinction(name, i)))/coreWeight
 	}
-	// A firm's trade is often left off (天天健身 for 天天健身俱乐部); an estate's last words are not.
 	mostForEnding := float32(ruledOut)
-	if p := &m.places[m.postingsOf(id)[0].place]; (!p.is(inColumn) || m.words[id].class&businessName != 0) && p.children < 2 && m.words[m.dictionary.Lookup(name[size-1:])].class&(estateSuffix|roadSuffix|villageSuffix) == 0 {
-		mostForEnding = 1.5
+	if m.words[id].class&tradeName != 0 {
+		mostForEnding = tradeLoss
 	}
 	m.pairs = m.pairs[:0]
 	var best pairing
@@ -314,7 +313,7 @@ func (m *Matcher) isMostlyHeard(id wordID, weights []uint8) bool {
 			missing++
 		}
 	}
-	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight() && (missing < 2 || m.words[id].class&businessName != 0 || !m.places[m.postingsOf(id)[0].place].is(inColumn))
+	return float32(heard) >= leastHeard*coreWeight*m.words[id].weight() && (missing < 2 || m.words[id].class&listedEstate == 0)
 }
 
 // distinction is the least that dropping a character costs.
@@ -326,7 +325,7 @@ func distinction(name []segment.Char, at int) uint8 {
 }
 
 func isDistinguishing(c segment.Char) bool {
-	return c <= 'Z' || strings.ContainsRune("东西南北中支横", rune(c))
+	return c <= 'Z' || c == '东' || c == '西' || c == '南' || c == '北' || c == '中' || c == '支' || c == '横'
 }
 
 // droppedLoss forgives one character more readily than several, which make another name.
@@ -334,6 +333,12 @@ func droppedLoss(weight float32) float32 { return weight + max(weight-1, 0)*0.4 
 
 // extend puts the best earlier alignment before a pairing.
 func (m *Matcher) extend(next pairing, before []float32) pairing {
+	if last := len(m.pairs) - 1; last >= 0 && next.loss == 0 {
+		if p := m.pairs[last]; p.name+p.size == next.name && p.text+p.size == next.text && p.loss <= swapLoss {
+			next.start, next.gain, next.loss, next.sure = p.start, p.gain+next.gain, p.loss, p.sure+next.sure
+			return next // it simply goes on, which nothing can beat
+		}
+	}
 	best := next
 	best.loss += min(droppedLoss(before[next.name]), before[next.name]*0.5+0.5) // a developer's or a district's name is often left off
 	for i := range m.pairs {

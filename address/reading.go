@@ -126,7 +126,7 @@ func (r *reading) scan(from int32) {
 // noteWord records the job of a lexicon word.
 func (r *reading) noteWord(w *word, where span) {
 	if s, length := &r.spots[where.start], uint8(where.end-where.start); length == 1 || !r.gapBefore(where.start+1) {
-		if w.class&^(libraryName|businessName) != 0 {
+		if w.class&lexical != 0 {
 			s.class, s.length = w.class, length
 		}
 		if w.counter != noCounter {
@@ -138,7 +138,7 @@ func (r *reading) noteWord(w *word, where span) {
 func (r *reading) noteMatch(match segment.Match) {
 	id, where := wordID(match.Value), span{match.Start, match.End}
 	w := &r.words[id]
-	if w.class&^(libraryName|businessName) != 0 || w.counter != noCounter {
+	if w.class&lexical != 0 || w.counter != noCounter {
 		r.noteWord(w, where)
 	}
 	if w.meanings != r.words[id+1].meanings {

@@ -99,6 +99,7 @@ func (t *tree) find(parent placeID, k key) placeID {
 // store gives a text its final ID.
 func (t *tree) layOut(store func(string) textID) (places []place, moved []placeID) {
 	places, moved = make([]place, 1, len(t.drafts)), make([]placeID, len(t.drafts))
+	places[rootPlace].traits = isDivision
 	stored := make([]textID, len(t.texts))
 	var order []placeID // a stack of sibling lists
 	var layChildren func(parent placeID)
