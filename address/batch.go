@@ -1,113 +1,176 @@
 package address
 
+import "github.com/guiyi/guiyi/internal/prefetch"
+
 // A large library does not fit the processor's caches, and each step from an
-// estate to a room waits for memory. So a batch is walked several addresses at
-// a time, reading ahead what each is about to need: those waits then overlap.
+// estate to a room waits for memory. So addresses go through the direct path in
+// groups, a stage at a time, and each stage asks for the memory that the next
+// will read. One group's stages run between the results of the group before,
+// which leaves that memory time to arrive.
 
 const laneCount = 16
 
 // batch is a Matcher's work on the texts given to Feed.
 type batch struct {
-	waiting  []string
-	lanes    []*Matcher
-	ready    []*Matcher // lanes that have only to finish
-	touchSum uint32     // keeps the compiler from dropping the reads ahead
+	waiting []string
+	lanes   [2][]*Matcher // for the group being finished and the group being prepared, by turns
+	ready   []*Matcher    // lanes that have only to finish
+	coming  []*Matcher
+	walking []*Matcher // of those coming, the ones that are still on their way down
+	stage   stage
+	wanted  prefetch.List
 }
+
+type stage uint8
+
+const (
+	readTexts stage = iota
+	findAnchors
+	findPaths
+	startWalks
+	aimWalks
+	stepWalks
+	findRows
+	prepared
+)
 
 // Feed gives the Matcher many addresses at once, for Next to link in order.
 // The results are those of Link, but come faster.
 func (m *Matcher) Feed(texts []string) {
 	m.waiting, m.ready = texts, nil
-	for len(m.lanes) < min(laneCount, len(texts)) {
-		lane := &Matcher{parser: parser{reading: reading{Index: m.Index}}, nearSearch: m.nearSearch, minScore: m.minScore}
-		lane.setHome(m.home)
-		m.lanes = append(m.lanes, lane)
-	}
+	m.takeGroup()
 }
 
 // Next returns the Result of the next text given to Feed, or nil after the
 // last. The Result is valid until the next call.
 func (m *Matcher) Next() *Result {
 	if len(m.ready) == 0 {
-		if len(m.waiting) == 0 {
+		if len(m.coming) == 0 {
 			return nil
 		}
-		m.ready = m.lanes[:min(laneCount, len(m.waiting))]
-		for i, lane := range m.ready {
-			lane.begin(m.waiting[i])
+		for m.stage != prepared {
+			m.advance()
 		}
-		m.waiting = m.waiting[len(m.ready):]
-		m.readAnchorsAhead(m.ready)
-		for _, lane := range m.ready {
-			lane.startDirectly()
-		}
-		m.walkInStep(m.ready)
-		m.readRowsAhead(m.ready)
+		m.ready = m.coming
+		m.takeGroup()
 	}
+	m.advance()
 	lane := m.ready[0]
 	m.ready = m.ready[1:]
 	lane.finish()
 	return &lane.result
 }
 
-func (m *Matcher) readAnchorsAhead(lanes []*Matcher) {
-	var room [laneCount]placeID
-	ahead := room[:0]
-	for _, lane := range lanes {
-		if len(lane.starts) > 0 {
-			ahead = append(ahead, lane.starts[0].place)
-		}
+func (m *Matcher) takeGroup() {
+	m.lanes[0], m.lanes[1] = m.lanes[1], m.lanes[0]
+	size := min(laneCount, len(m.waiting))
+	for len(m.lanes[0]) < size {
+		lane := &Matcher{parser: parser{reading: reading{Index: m.Index}}, nearSearch: m.nearSearch, minScore: m.minScore}
+		lane.setHome(m.home)
+		m.lanes[0] = append(m.lanes[0], lane)
 	}
-	for range 4 { // the estate, its number, its road and its community
-		for i, id := range ahead {
-			ahead[i] = m.places[id].parent
-		}
-	}
-	m.touchSum += uint32(room[0])
+	m.coming, m.stage = m.lanes[0][:size], readTexts
 }
 
-func (m *Matcher) walkInStep(lanes []*Matcher) {
-	var room [laneCount]*Matcher
-	for walking := lanes; len(walking) > 0; {
-		next := room[:0]
-		for _, lane := range walking {
-			if lane.walksOn(&lane.direct) {
-				next = append(next, lane)
+// advance runs one stage for the coming group.
+func (m *Matcher) advance() {
+	switch m.stage {
+	case readTexts:
+		m.walking = m.walking[:0]
+		for i, lane := range m.coming {
+			lane.direct = directWalk{}
+			if lane.begin(m.waiting[i]); len(lane.starts) > 0 {
+				m.walking = append(m.walking, lane)
+				prefetch.Add(&m.wanted, &lane.starts[0])
 			}
 		}
-		walking = next
-		for _, lane := range walking {
-			m.touchSum += uint32(m.hints[m.places[lane.direct.from].firstChild])
+		m.waiting = m.waiting[len(m.coming):]
+	case findAnchors:
+		m.wantAnchors()
+	case findPaths:
+		m.wantPaths()
+	case startWalks:
+		for _, lane := range m.walking {
+			lane.startDirectly()
 		}
-		for _, lane := range walking {
-			lane.aim(&lane.direct)
-		}
-		for _, lane := range walking {
-			m.touchSum += m.places[lane.direct.firstChild].children
-		}
-		for _, lane := range walking {
-			lane.stepDown(&lane.direct)
+		m.stage = aimWalks
+		fallthrough
+	case aimWalks:
+		m.aimAll()
+	case stepWalks:
+		m.stepAll()
+	case findRows:
+		m.wantFields()
+	case prepared:
+		return
+	}
+	m.stage++
+	m.wanted.Start()
+}
+
+func (m *Matcher) wantAnchors() {
+	const mostWanted = 8
+	for _, lane := range m.walking {
+		for _, start := range lane.starts[:min(len(lane.starts), mostWanted)] {
+			prefetch.Add(&m.wanted, &m.places[start.place])
 		}
 	}
 }
 
-func (m *Matcher) readRowsAhead(lanes []*Matcher) {
-	const cacheLine, usualHead = 64, 192
-	var room [laneCount]rowID
-	rows := room[:0]
-	for _, lane := range lanes {
-		if lane.direct.place != rootPlace && m.places[lane.direct.place].row != noRow {
-			rows = append(rows, m.places[lane.direct.place].row)
+func (m *Matcher) wantPaths() {
+	for _, lane := range m.walking {
+		anchor := &m.places[lane.starts[0].place]
+		prefetch.Add(&m.wanted, &m.hints[anchor.firstChild])
+		// An estate's road number and road are laid out just before it.
+		prefetch.Add(&m.wanted, &m.places[anchor.parent])
+		prefetch.Add(&m.wanted, &m.places[max(anchor.parent, 2)-2])
+	}
+}
+
+func (m *Matcher) aimAll() {
+	for _, lane := range m.walking {
+		if lane.walksOn(&lane.direct) {
+			lane.aim(&lane.direct)
+			prefetch.Add(&m.wanted, &m.places[lane.direct.firstChild])
 		}
 	}
-	for _, id := range rows {
-		m.touchSum += uint32(m.rows[id-1] + m.rows[min(int(id)+cacheLine/2, len(m.rows)-1)])
+}
+
+// stepAll sets the stage back while any walk goes on.
+func (m *Matcher) stepAll() {
+	walking := m.walking[:0]
+	for _, lane := range m.walking {
+		w := &lane.direct
+		if lane.walksOn(w) {
+			lane.stepDown(w)
+		}
+		if lane.walksOn(w) {
+			walking = append(walking, lane)
+			prefetch.Add(&m.wanted, &m.hints[m.places[w.from].firstChild])
+		} else if row := m.places[w.place].row; row != noRow {
+			prefetch.Add(&m.wanted, &m.rows[row-1])
+			prefetch.Add(&m.wanted, &m.rows[min(int(row)+usualRow, len(m.rows)-1)])
+		}
 	}
-	for _, id := range rows {
-		head, tail := m.sharedOffsets(id)
+	if m.walking = walking; len(walking) > 0 {
+		m.stage = aimWalks - 1
+	}
+}
+
+// The usual sizes in bytes of a row and of its head.
+const usualRow, usualHead, cacheLine = 28, 256, 64
+
+func (m *Matcher) wantFields() {
+	for _, lane := range m.coming {
+		p := &m.places[lane.direct.place]
+		if p.row == noRow {
+			continue
+		}
+		head, tail := m.sharedOffsets(p.row)
 		for at := int(head); at < min(int(head)+usualHead, len(m.shared)); at += cacheLine {
-			m.touchSum += uint32(m.shared[at])
+			prefetch.Add(&m.wanted, &m.shared[at])
 		}
-		m.touchSum += uint32(m.shared[tail])
+		prefetch.Add(&m.wanted, &m.shared[tail])
+		prefetch.Add(&m.wanted, &m.texts[p.text])
 	}
 }
