@@ -79,7 +79,8 @@ func (g *gazetteer) addNode(code, name string, level Level, parent divisionID) d
 // addNames makes a name, its short forms and its aliases mean a division.
 func (g *gazetteer) addNames(name string, aliases []string, m meaning) {
 	chars := g.fold(name)
-	m.short = len(chars) == 2 && chars[1] == '区' // 西区 is far more often part of an estate
+	// 西区, and a town with no suffix such as 东莞港, are more often part of another name.
+	m.short = len(chars) == 2 && chars[1] == '区' || m.level == Town && len(chars) < 4 && !hasAnySuffix(name, "镇", "乡", "街道", "区", "场")
 	g.meanings.add(g.intern(chars), m)
 	if m.level <= County && !m.former && len(chars) > 2 {
 		g.meanings.add(g.intern(spellBySound(nil, chars)), m)
