@@ -1,0 +1,14 @@
+// Package address links hand-typed Chinese addresses to a standard library.
+//
+// A [Builder] compiles the library's rows into a snapshot, [Open] turns the
+// snapshot into an [Index], and a [Matcher] links texts to it:
+//
+//	builder := address.NewBuilder(nil)
+//	builder.Add(&address.Row{ID: "1", Address: "南京市鼓楼区青桐路8号梧桐雅苑3栋"})
+//	snapshot, report, err := builder.Build()
+//	index, err := address.Open(snapshot)
+//	matcher, err := index.NewMatcher(address.Options{MinScore: address.DefaultMinScore})
+//	result := matcher.Link("鼓楼梧桐雅苑3-501") // ID 1, Partial, Rest 501
+//
+// The package opens no file: store the snapshot, and map it, as you like.
+package address
