@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/guiyi/guiyi/address"
 	"github.com/guiyi/guiyi/internal/runner"
 )
 
@@ -70,6 +72,30 @@ func (f *matchingFlags) address(library runner.Library) runner.Address {
 	return runner.Address{Library: library, Region: f.Region, MinScore: &f.MinScore, Carry: f.Carry, Prefix: f.Prefix}
 }
 
+// linkingFlags say what to link against, for commands whose rows come from no table.
+type linkingFlags struct {
+	Job      string            `placeholder:"FILE" group:"library" help:"Take the libraries and the matching from this job file, instead of from flags."`
+	Set      map[string]string `mapsep:"none" placeholder:"NAME=VALUE" group:"library" help:"Give a value to a variable in the job file. Repeat for more."`
+	Library  soleLibraryFlags  `embed:"" group:"library"`
+	Column   []string          `short:"c" placeholder:"NAME" group:"matching" help:"The column to link, or several to join (default: address)."`
+	Matching matchingFlags     `embed:"" group:"matching"`
+}
+
+func (f *linkingFlags) job() (*runner.Job, error) {
+	a := f.Matching.address(f.Library.library())
+	a.Columns = f.Column
+	if f.Job == "" {
+		if len(f.Set) > 0 {
+			return nil, runner.UsageError{Err: errors.New("--set is for the variables of a job file: add --job")}
+		}
+		return &runner.Job{Addresses: []runner.Address{a}}, nil
+	}
+	if !reflect.DeepEqual(a, runner.Address{MinScore: new(float64(address.DefaultMinScore))}) {
+		return nil, runner.UsageError{Err: errors.New("--job takes the place of the library and matching flags, and of their GUIYI_ variables: put those in the job file")}
+	}
+	return runner.LoadJob(f.Job, f.Set)
+}
+
 // inputFlags name a table of addresses, and say how to read it.
 type inputFlags struct {
 	Input        string   `arg:"" optional:"" default:"-" help:"The table of addresses (default: standard input)."`
@@ -122,8 +148,8 @@ func applyFormat(format string, tables ...*runner.Table) error {
 // every row against no library.
 func refuseEmptyTables(command *kong.Context) error {
 	for _, step := range command.Path {
-		if flag := step.Flag; flag != nil && flag.PlaceHolder == "TABLE" && flag.Target.IsZero() {
-			return fmt.Errorf("--%s is empty: name a table", flag.Name)
+		if flag := step.Flag; flag != nil && (flag.PlaceHolder == "TABLE" || flag.Name == "job") && flag.Target.IsZero() {
+			return fmt.Errorf("--%s is empty: name a %s", flag.Name, strings.ToLower(flag.PlaceHolder))
 		}
 	}
 	return nil

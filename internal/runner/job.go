@@ -193,7 +193,7 @@ func (j *Job) WritesToStdout() bool { return j.output().Location == standardStre
 func (j *Job) sources() []table.Spec {
 	tables := []Table{j.Input}
 	for _, a := range j.Addresses {
-		tables = append(tables, a.Places, a.Aliases, a.Divisions, Table{Location: a.Words})
+		tables = append(tables, a.tables()...)
 	}
 	var specs []table.Spec
 	for _, t := range tables {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 
 	"github.com/edsrzf/mmap-go"
@@ -59,7 +60,13 @@ func (r *Runner) fill(ctx context.Context, job *Job, l *loadedLibrary) (err erro
 	var builder *address.Builder
 	switch {
 	case l.mapping != nil:
-		if err := l.open(l.mapping); err != nil {
+		snapshot := []byte(l.mapping)
+		if r.CopySnapshots {
+			if snapshot, err = os.ReadFile(places.Location); err != nil {
+				return err
+			}
+		}
+		if err := l.open(snapshot); err != nil {
 			return err
 		}
 		if reflect.DeepEqual(l.source, Library{Places: places}) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -25,6 +26,9 @@ type Runner struct {
 	Progress bool
 	// Threads is how many goroutines link rows. Zero means GOMAXPROCS.
 	Threads int
+	// CopySnapshots reads snapshots into memory instead of mapping them, so that
+	// a long-lived process survives its file being overwritten in place.
+	CopySnapshots bool
 
 	libraries []*loadedLibrary
 }
@@ -151,28 +155,36 @@ func (r *Runner) prepare(ctx context.Context, job *Job, addresses []Address, exp
 		}
 	}()
 
-	// Columns come first, so that a typing mistake does not wait for a library.
-	t := &task{input: input, addresses: make([]linker.Address, len(addresses))}
 	if _, err := rows.FindColumn(headers.names, job.Key); job.Key != "" && err != nil {
 		return nil, usagef("%s: key: %w", job.Input, err)
 	}
+	t := &task{input: input}
+	t.linker, t.addresses, err = r.newLinker(ctx, job, addresses, job.Input, headers.names)
+	return t, err
+}
+
+// newLinker loads the addresses' libraries, for rows of the input that have these columns.
+func (r *Runner) newLinker(ctx context.Context, job *Job, addresses []Address, input Table, names []string) (_ *linker.Linker, _ []linker.Address, err error) {
+	// Columns come first, so that a typing mistake does not wait for a library.
 	columns := make([][]string, len(addresses))
 	for i, a := range addresses {
-		if columns[i], err = addressColumns(a.Columns, job.Input, headers.names); err != nil {
-			return nil, usagef("%s: %w", job.Input, err)
+		if columns[i], err = addressColumns(a.Columns, input, names); err != nil {
+			return nil, nil, usagef("%s: %w", cmp.Or(input.String(), "the input"), err)
 		}
 	}
+	config := linker.Config{Input: names}
 	for i, a := range addresses {
 		library, err := r.load(ctx, job, a.Library)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		t.addresses[i] = a.configure(library.index, columns[i])
+		config.Addresses = append(config.Addresses, a.configure(library.index, columns[i]))
 	}
-	if t.linker, err = linker.New(linker.Config{Input: headers.names, Addresses: t.addresses}); err != nil {
-		return nil, UsageError{err}
+	l, err := linker.New(config)
+	if err != nil {
+		return nil, nil, UsageError{err}
 	}
-	return t, nil
+	return l, config.Addresses, nil
 }
 
 // addressColumns checks the columns that were named, or finds the default one.

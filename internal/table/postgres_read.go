@@ -13,6 +13,7 @@ import (
 // postgresSource reads the text format of COPY.
 type postgresSource struct {
 	table    *postgresTable
+	oid      uint32
 	all      []Column
 	text     *text
 	estimate int64
@@ -20,18 +21,32 @@ type postgresSource struct {
 	scratch  []byte
 }
 
-func openPostgres(ctx context.Context, spec Spec) (source, error) {
+// planPostgres finds the table and its query, in a transaction that sees one state of the database.
+func planPostgres(ctx context.Context, spec Spec) (s *postgresSource, query string, err error) {
 	if len(spec.Names) > 0 {
-		return nil, errors.New("a Postgres table has column names already: give columns as a mapping from those to ours")
+		return nil, "", errors.New("a Postgres table has column names already: give columns as a mapping from those to ours")
 	}
-	table, err := connectPostgres(ctx, spec, "BEGIN READ ONLY")
+	table, err := connectPostgres(ctx, spec, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+	if err != nil {
+		return nil, "", err
+	}
+	s = &postgresSource{table: table}
+	if query, err = s.plan(ctx, spec.Where); err != nil {
+		return nil, "", errors.Join(err, table.close())
+	}
+	return s, query, nil
+}
+
+func openPostgres(ctx context.Context, spec Spec) (source, error) {
+	s, query, err := planPostgres(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	s := &postgresSource{table: table}
-	query, err := s.plan(ctx, spec.Where)
-	if err != nil {
-		return nil, errors.Join(err, table.close())
+	table := s.table
+	if spec.Version != nil {
+		if *spec.Version, err = s.version(ctx, spec.Where); err != nil {
+			return nil, errors.Join(err, table.close())
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	r, w := io.Pipe()
@@ -66,6 +81,7 @@ func (s *postgresSource) plan(ctx context.Context, where string) (query string, 
 	if oid == 0 {
 		return "", errors.New("no such table or view: if it is outside the search path, write #schema.table")
 	}
+	s.oid = oid
 	if s.all, err = s.table.columns(ctx, oid); err != nil {
 		return "", err
 	}

@@ -38,6 +38,10 @@ type Spec struct {
 	Expect []string          // any of these marks the header below a title
 
 	EncodingFlag string // what messages call the flag for Encoding; by default --encoding
+
+	// Version, if not nil, is where Open puts the [Version] of the very rows
+	// that it reads from Postgres.
+	Version *string
 }
 
 func (s Spec) adviseEncoding(fault, encoding string) error {
