@@ -1,17 +1,26 @@
 GOLANGCI_VERSION := 2.15.0
 FUZZTIME ?= 30s
+UDF_ARCHES ?= amd64 arm64
 
 TOOLS := $(CURDIR)/.tools
-export PATH := $(TOOLS)/bin:$(PATH):$(TOOLS)/postgres/bin
+export PATH := $(TOOLS)/bin:$(TOOLS)/jdk/bin:$(TOOLS)/thrift/bin:$(PATH):$(TOOLS)/postgres/bin
 
-.PHONY: build test lint linter postgres bench pgo fuzz generate
+.PHONY: build test lint linter engines udf bench pgo fuzz generate
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/guiyi ./cmd/guiyi
 
-test: lint postgres
+udf:
+	@sh .ci/find-engines '$(TOOLS)' jdk spark
+	@set -e; for arch in $(UDF_ARCHES); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags=-s -o bin/linux-$$arch/guiyi ./cmd/guiyi; \
+	done
+	sh deploy/udf/build-jar bin/guiyi-udf.jar '$(TOOLS)/spark/pyspark/jars' $(foreach arch,$(UDF_ARCHES),$(arch)=bin/linux-$(arch)/guiyi)
+
+# -count=1, because go test cannot see that a test depends on the binary or the jar.
+test: lint engines
 	go vet ./...
-	go test -race -timeout 14m ./...
+	go test -race -count=1 -timeout 14m ./...
 
 # Through env, because older versions of make look for programs on their own PATH.
 lint: linter
@@ -22,8 +31,9 @@ linter:
 	@golangci-lint version 2>/dev/null | grep -qF 'version $(GOLANGCI_VERSION) ' || \
 		GOBIN='$(TOOLS)/bin' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
 
-postgres:
+engines:
 	@sh .ci/find-postgres '$(TOOLS)/postgres'
+	@sh .ci/find-engines '$(TOOLS)' jdk spark thrift
 
 bench:
 	go run ./internal/bench $(BENCHFLAGS)
@@ -42,4 +52,5 @@ fuzz:
 	done
 
 generate:
+	@sh .ci/find-engines '$(TOOLS)' thrift
 	go generate ./...

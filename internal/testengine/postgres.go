@@ -1,6 +1,5 @@
 //go:build unix
 
-// Package testengine starts real, throw-away servers for tests.
 package testengine
 
 import (
