@@ -42,7 +42,7 @@ type Division struct {
 // Builder compiles a library into a snapshot. The result links alike whatever
 // the order of the rows.
 type Builder struct {
-	source
+	userData
 	given        settings
 	heads, tails sharedRecords
 	added        []addedRow

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/guiyi/guiyi/internal/snapshot"
 	"github.com/guiyi/guiyi/segment"
@@ -178,7 +175,7 @@ func (c *compiler) placeHeads(p *rowParser, tailHasColumns []bool) []parsedHead 
 		if len(p.steps) > mostSteps {
 			return
 		}
-		id := c.placeRegion(p, region)
+		id := c.placeRegion(region)
 		for _, s := range p.steps {
 			id = c.tree.child(id, c.tree.edgeOf(s))
 		}
@@ -201,7 +198,7 @@ func (c *compiler) placeHeads(p *rowParser, tailHasColumns []bool) []parsedHead 
 }
 
 // placeRegion returns the place of a row's deepest division, adding those that only the library knows.
-func (c *compiler) placeRegion(p *rowParser, region rowRegion) placeID {
+func (c *compiler) placeRegion(region rowRegion) placeID {
 	id := region.division
 	for level := c.index.divisions[id].level + 1; level <= Town; level++ {
 		name := region.stated[level]
@@ -274,64 +271,6 @@ func markStrayRows(places []place) {
 	}
 }
 
-// compareRows orders rows by ID, shorter first so that numbers sort as numbers, then by content.
-func (b *Builder) compareRows(x, y rowID) int {
-	first, second := b.rowAt(x), b.rowAt(y)
-	if order := cmp.Or(cmp.Compare(len(first.id), len(second.id)), cmp.Compare(first.id, second.id)); order != 0 {
-		return order
-	}
-	return cmp.Compare(b.contentOf(first), b.contentOf(second))
-}
-
-func (b *Builder) contentOf(row storedRow) string {
-	var fields Fields
-	content := append([]string{b.readShared(row.head, fields.head()), b.readShared(row.tail, fields.tail())}, fields[:]...)
-	return strings.Join(row.appendExtra(content, len(b.given.extraColumns)), "\t")
-}
-
 func (c *compiler) reportRow(kind ProblemKind, row addedRow, detail string) {
 	c.problems = append(c.problems, Problem{Kind: kind, Line: int(row.line), ID: c.rowAt(row.id).id, Detail: detail})
-}
-
-func (c *compiler) collectTwins() {
-	for i, row := range c.added {
-		if kept := c.tree.drafts[c.rowsAt[i]].row; kept != noRow && kept != row.id {
-			c.reportRow(DuplicatePlace, row, fmt.Sprintf("it is the same place as %s, so an address links to the one that is spelt more like it, or else to the lower ID", c.rowAt(kept).id))
-			c.index.twins = append(c.index.twins, twin{kept, row.id})
-		}
-	}
-	slices.SortFunc(c.index.twins, func(a, b twin) int {
-		if a.kept != b.kept {
-			return cmp.Compare(a.kept, b.kept)
-		}
-		return c.compareRows(a.row, b.row)
-	})
-}
-
-// duplicateIDs sorts hashes first, since a map of a million IDs would cost more than the rest of the index.
-func (b *Builder) duplicateIDs() (problems []Problem) {
-	hashes := make([]uint64, len(b.added))
-	for i, row := range b.added {
-		hashes[i] = xxh3.HashString(b.rowAt(row.id).id)
-	}
-	slices.Sort(hashes)
-	repeated := map[uint64]bool{}
-	for i := 1; i < len(hashes); i++ {
-		if hashes[i] == hashes[i-1] {
-			repeated[hashes[i]] = true
-		}
-	}
-	if len(repeated) == 0 {
-		return nil
-	}
-	firstLines := map[string]int32{}
-	for _, row := range b.added {
-		id := b.rowAt(row.id).id
-		if line, ok := firstLines[id]; ok {
-			problems = append(problems, Problem{DuplicateID, int(row.line), id, fmt.Sprintf("line %d has this ID too; both were kept", line)})
-		} else if repeated[xxh3.HashString(id)] {
-			firstLines[id] = row.line
-		}
-	}
-	return problems
 }

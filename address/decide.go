@@ -92,7 +92,7 @@ func (m *Matcher) areNamesakes(x, y *candidate) bool {
 }
 
 func (m *Matcher) inOneCity(a, b *place) bool {
-	return m.divisions[m.commonDivision(a.division(), b.division())].level >= City
+	return m.share(a.division(), b.division(), City)
 }
 
 // bestSite does not let a building outweigh the county, or the road, that tells two namesakes apart.
@@ -106,15 +106,21 @@ func (m *Matcher) bestSite() *candidate {
 	return best
 }
 
-// deepen prefers a candidate that follows the text further in the same place,
-// though it may agree with less of the way there.
+// deepen prefers a candidate with a row that follows the text further in the
+// same place, though it may agree with less of the way there.
 func (m *Matcher) deepen(best *candidate) *candidate {
 	deepest, p := best, &m.places[best.place]
 	for i := range m.candidates {
 		c := &m.candidates[i]
-		further := c.end > best.end || p.row == noRow && !p.is(inColumn) && (c.end == best.end || p.key.counter() == floor)
-		if further && c.logOdds >= 0 && m.places[c.place].row != noRow && (deepest == best || c.end > deepest.end || c.end == deepest.end && c.beats(deepest)) &&
-			c.site != best.site && (p.row == noRow && c.end > best.end && m.continues(c, best) || m.samePlace(c, best)) {
+		if c.logOdds < 0 || c.site == best.site || m.places[c.place].row == noRow {
+			continue
+		}
+		if deepest != best && (c.end < deepest.end || c.end == deepest.end && !c.beats(deepest)) {
+			continue
+		}
+		further := c.end > best.end
+		standsIn := p.row == noRow && !p.is(inColumn) && (c.end == best.end || p.key.counter() == floor)
+		if further && p.row == noRow && m.continues(c, best) || (further || standsIn) && m.samePlace(c, best) {
 			deepest = c
 		}
 	}
@@ -151,9 +157,9 @@ func (m *Matcher) samePlace(x, y *candidate) bool {
 	}
 	// Rows that share a road number are one place even where they disagree on the town.
 	if m.hasRoadNo(x) && m.hasRoadNo(y) || min(len(m.stridesOf(x)), len(m.stridesOf(y))) > 2 {
-		return related || m.divisions[m.commonDivision(a.division(), b.division())].level >= County
+		return related || m.share(a.division(), b.division(), County)
 	}
-	isLong := first.end-first.start > 4 && m.divisions[m.commonDivision(a.division(), b.division())].level >= County
+	isLong := first.length() > 4 && m.share(a.division(), b.division(), County)
 	return (related || isLong) && (m.places[first.place].level() != Road || m.places[x.place].row == noRow && x.end == first.end)
 }
 

@@ -58,8 +58,17 @@ func (m *Matcher) Explain(text string) Explanation {
 	}
 	e.Normalised, e.Parts, e.Verdict = strings.Clone(m.plain(span{0, m.length()})), m.explainParts(v), m.explainVerdict(v)
 	ranked := slices.Clone(m.candidates)
+	tier := func(c candidate) int {
+		switch {
+		case v.winner != nil && c.place == v.winner.place:
+			return 0
+		case c.logOdds >= 0:
+			return 1
+		}
+		return 2
+	}
 	slices.SortStableFunc(ranked, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(min(math.Copysign(1, float64(b.logOdds)), 1), min(math.Copysign(1, float64(a.logOdds)), 1)), cmp.Compare(b.rank, a.rank), cmp.Compare(a.place, b.place))
+		return cmp.Or(cmp.Compare(tier(a), tier(b)), cmp.Compare(b.rank, a.rank), cmp.Compare(a.place, b.place))
 	})
 	var shown []placeID
 	for _, c := range ranked {

@@ -1,11 +1,8 @@
 package address
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
-	"strings"
-	"unicode/utf8"
 )
 
 // This file turns a verdict into a Result.
@@ -29,8 +26,8 @@ func (m *Matcher) fill(v verdict) {
 		leftLevel, r.Rest = m.finestLevel(restStart, max(p.level(), Town)), m.plain(span{restStart, m.length()})
 	}
 	owner := m.ownerOf(v.place, p.is(strayRow) && m.placeFollows(p.level()))
-	if won := &m.places[v.winner.place]; owner == nil && (won.level() <= Community || won.level() <= Road && won.row == noRow && (v.rival != nil || !v.winner.located && m.totals[0].cities > 1)) {
-		m.fillUnlinked() // a road that runs through several towns says no more than the text did
+	if owner == nil && m.saysOnlyDivisions(v) {
+		m.fillUnlinked()
 		return
 	}
 	m.fillPlace(v.place, owner)
@@ -48,6 +45,14 @@ func (m *Matcher) fill(v verdict) {
 	default:
 		r.Status = Linked
 	}
+}
+
+// saysOnlyDivisions reports whether a verdict adds nothing sure to the text: a
+// community, or a road that runs through several towns or may be another city's.
+func (m *Matcher) saysOnlyDivisions(v verdict) bool {
+	won := &m.places[v.winner.place]
+	mayBeElsewhere := v.rival != nil || !v.winner.located && m.totals[0].cities > 1
+	return won.level() <= Community || won.level() == Road && won.row == noRow && mayBeElsewhere
 }
 
 // finestLevel parses the text from a position on, and returns the finest level in it.
@@ -128,39 +133,6 @@ func hexDigits(x uint64) uint64 {
 	x = (x | x<<8) & 0x00FF00FF00FF00FF
 	x = (x | x<<4) & (0x0F * each)
 	return x + '0'*each + (x+6*each)>>4&each*('a'-'9'-1)
-}
-
-// closestRow chooses, of the rows that describe one place, the one spelt most like the text.
-func (m *Matcher) closestRow(p *place) rowID {
-	const mostCompared = 8
-	best := p.row
-	if !p.is(hasTwins) {
-		return best
-	}
-	first, _ := slices.BinarySearchFunc(m.twins, p.row, func(t twin, kept rowID) int { return cmp.Compare(t.kept, kept) })
-	fewest := m.foreignPairs(best)
-	for _, t := range m.twins[first:min(first+mostCompared, len(m.twins))] {
-		if count := m.foreignPairs(t.row); t.kept == p.row && count < fewest {
-			best, fewest = t.row, count
-		}
-	}
-	return best
-}
-
-// foreignPairs counts the pairs of characters in a row's address that the text lacks, less those that it has.
-func (m *Matcher) foreignPairs(id rowID) (count int) {
-	var fields Fields
-	row := m.rowAt(id)
-	address, text := m.join(m.readShared(row.head, fields.head()), m.readShared(row.tail, fields.tail())), m.text.Source(0, int(m.length()))
-	for at, r := range address {
-		_, size := utf8.DecodeRuneInString(address[min(at+utf8.RuneLen(r), len(address)):])
-		if size > 0 && strings.Contains(text, address[at:at+utf8.RuneLen(r)+size]) {
-			count--
-		} else {
-			count++
-		}
-	}
-	return count
 }
 
 func (m *Matcher) fillRow(id rowID) {

@@ -35,7 +35,7 @@ const formatVersion = 1
 const sourceSections = 3
 
 type arrays struct {
-	source
+	userData
 
 	totals     []totals // one
 	texts      []byte   // strings, each with its uvarint length; offset 0 is ""
@@ -58,7 +58,8 @@ type arrays struct {
 func (a *arrays) sections() []snapshot.Section {
 	return []snapshot.Section{
 		snapshot.Array(&a.settings), snapshot.Array(&a.shared), snapshot.Array(&a.rows),
-		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.hints), snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
+		snapshot.Array(&a.totals), snapshot.Array(&a.texts), snapshot.Array(&a.places), snapshot.Array(&a.hints),
+		snapshot.Array(&a.twins), snapshot.Array(&a.divisions),
 		snapshot.Array(&a.slots), snapshot.Array(&a.localSlots), snapshot.Array(&a.words), snapshot.Array(&a.postings), snapshot.Array(&a.meanings),
 		snapshot.Array(&a.longer), snapshot.Array(&a.chars), snapshot.Array(&a.weights),
 		snapshot.Array(&a.gramEnds), snapshot.Array(&a.grams),
@@ -181,6 +182,11 @@ func (a *arrays) within(inner, outer divisionID) bool {
 
 // related reports whether one division lies inside the other.
 func (a *arrays) related(x, y divisionID) bool { return a.within(x, y) || a.within(y, x) }
+
+// share reports whether two divisions lie in one at this level or a deeper one.
+func (a *arrays) share(x, y divisionID, level Level) bool {
+	return a.divisions[a.commonDivision(x, y)].level >= level
+}
 
 // commonDivision returns the deepest division that holds both.
 func (a *arrays) commonDivision(x, y divisionID) divisionID {

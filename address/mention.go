@@ -83,7 +83,7 @@ func (r *reading) readOpening() (at int32) {
 // isPreamble reports whether what precedes the first division names no place: 中国, an addressee.
 func (r *reading) isPreamble(end int32) bool {
 	return !slices.ContainsFunc(r.spots[:end], func(s spot) bool { return s.role == suffixRole }) &&
-		!slices.ContainsFunc(r.hits, func(h hit) bool { return h.start < end && h.end-h.start > 2 })
+		!slices.ContainsFunc(r.hits, func(h hit) bool { return h.start < end && h.length() > 2 })
 }
 
 // mentionAt prefers a name that agrees with the mentions so far to a longer one that does not.
@@ -96,7 +96,7 @@ func (r *reading) mentionAt(at int32, leading bool) (mention, bool) {
 			continue
 		}
 		first := len(r.mentions) == 0
-		if !first && (leading || m.end-m.start > 2 && !m.short || r.gapBefore(at)) && r.agreesWithEarlier(&m) && !r.opensName(&m) {
+		if !first && (leading || m.length() > 2 && !m.short || r.gapBefore(at)) && r.agreesWithEarlier(&m) && !r.opensName(&m) {
 			return m, true
 		}
 		if stranger.empty() && r.standsAlone(&m, first) {
@@ -164,8 +164,8 @@ func (r *reading) asMention(match segment.Match, leading bool) (mention, bool) {
 
 // hasTypedDigit reports whether a name starts or ends in an Arabic digit: 27区 is not 二七区.
 func (r *reading) hasTypedDigit(s span) bool {
-	typed := func(at int32) bool { return r.text.Chars[at] <= '9' && r.text.Marks[at]&segment.Spelled == 0 }
-	return typed(s.start) && s.end-s.start < 4 || typed(s.end-1)
+	typed := func(at int32) bool { return r.text.Chars[at] <= '9' && !r.isSpelled(at) }
+	return typed(s.start) && s.length() < 4 || typed(s.end-1)
 }
 
 // startsOtherName reports whether a short name is followed by the rest of a road's or an estate's.
@@ -182,7 +182,8 @@ func (r *reading) startsOtherName(m *mention) bool {
 			return true
 		}
 	}
-	return r.spots[at].class&(nameSuffix&^townSuffix) != 0 && (m.level >= Town || r.spots[at].length > 1 || r.spots[at].class&(roadSuffix|villageSuffix) != 0 || r.text.Chars[at] != '城')
+	// 杭州城西 is in 杭州.
+	return r.spots[at].class&(nameSuffix&^townSuffix) != 0 && (m.level >= Town || r.spots[at].length > 1 || r.text.Chars[at] != '城')
 }
 
 // leadsInto reports whether a division inside m's is named right after it.
@@ -230,7 +231,7 @@ func (r *reading) isBorneOut(m meaning, short bool) bool {
 
 // standsAlone reports whether to believe a mention that no earlier one bears out.
 func (r *reading) standsAlone(m *mention, first bool) bool {
-	long := m.end-m.start > 2
+	long := m.length() > 2
 	switch {
 	case m.leading && !m.short:
 		return true

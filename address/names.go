@@ -151,7 +151,7 @@ func (c *compiler) addName(id wordID, n *name) {
 func (r *reading) describe(text string) *name {
 	r.readField(text)
 	n := &name{chars: slices.Clone(r.text.Chars), weights: slices.Repeat([]uint8{coreWeight}, len(r.text.Chars))}
-	n.isAnchor = len(n.chars) > 1 && (len(n.chars) > int(r.spots[0].length) || r.spots[0].class&nameSuffix != 0 && len(n.chars) > 2) && slices.ContainsFunc(r.spots[:len(n.chars)], func(s spot) bool { return s.role <= suffixRole && s.counter == noCounter })
+	n.isAnchor = r.canAnchor()
 	weigh := func(start, end int, weight uint8) {
 		for at := start; at < end; at++ {
 			n.weights[at] = min(n.weights[at], weight)
@@ -182,12 +182,29 @@ func (r *reading) describe(text string) *name {
 		if end == len(n.chars) {
 			n.ending = s.class
 		}
-		if end == len(n.chars) && (s.class&optionalSuffix != 0 && at > 1 || s.class&estateSuffix != 0 && s.length > 1 && at > 3) && r.spots[at-1].class&roadSuffix == 0 && r.text.Splits(at) && n.chars[at-1] > 'Z' {
+		if end == len(n.chars) && r.hasStem(at) {
 			n.stem = at
 		}
 		at = end - 1
 	}
 	return n
+}
+
+// canAnchor reports whether the name just read is more than a counter, a remark or a short suffix.
+func (r *reading) canAnchor() bool {
+	first, length := &r.spots[0], len(r.text.Chars)
+	if length < 2 || length == int(first.length) && (length == 2 || first.class&nameSuffix == 0) {
+		return false
+	}
+	return slices.ContainsFunc(r.spots[:length], func(s spot) bool { return s.role <= suffixRole && s.counter == noCounter })
+}
+
+// hasStem reports whether people drop the suffix at a position: 小区 from any
+// name, 花园 from a long one, but neither where a road or a number would be left.
+func (r *reading) hasStem(at int) bool {
+	s := &r.spots[at]
+	isDropped := s.class&optionalSuffix != 0 && at > 1 || s.class&estateSuffix != 0 && s.length > 1 && at > 3
+	return isDropped && r.spots[at-1].class&roadSuffix == 0 && r.text.Chars[at-1] > 'Z'
 }
 
 func sum(weights []uint8) (total int) {

@@ -90,19 +90,33 @@ func (p *parser) addName(start int32) int32 {
 		}
 		stem, after := at-start, min(at+int32(s.length), limit)
 		at, suffix = after, s.class
-		if s.class&nameSuffix != 0 && p.endsName(stem, s, after, limit) || stem == 0 && s.role == fillerRole && (s.length > 1 && p.spots[after].role != suffixRole || p.last.level == Road && s.length == 1 && p.text.Chars[at-1] != '和') {
+		if s.class&nameSuffix != 0 && p.endsName(stem, s, after, limit) || stem == 0 && p.isWholeFiller(start, after) {
 			end = after
 			break
 		}
 	}
 	name := part{span: span{start, end}, label: noLabel, ending: suffix}
-	name.minor = p.text.Marks[start]&segment.Aside != 0 || p.coreLength(name.span) == 0 && suffix&(roadSuffix|villageSuffix) == 0 && (suffix&nameSuffix == 0 || int32(p.spots[start].length) == end-start) || end-start == 1
+	name.minor = p.isAside(start) || name.length() == 1 || p.isGeneric(name)
 	name.level = p.nameLevel(name, suffix)
 	if name.level == NoLevel {
 		name.level, name.remark = max(p.last.level, AOI), true
 	}
 	p.add(name)
 	return end
+}
+
+// isWholeFiller reports whether a filler word is a part by itself: 宿舍, or 与 between two roads.
+func (p *parser) isWholeFiller(start, end int32) bool {
+	if end-start > 1 {
+		return p.spots[start].role == fillerRole && p.spots[end].role != suffixRole
+	}
+	return p.spots[start].role == fillerRole && p.last.level == Road && p.text.Chars[start] != '和' // it opens many names
+}
+
+// isGeneric reports whether a name is only filler words, or only one suffix.
+func (p *parser) isGeneric(name part) bool {
+	isOneWord := int32(p.spots[name.start].length) == name.length()
+	return p.coreLength(name.span) == 0 && name.ending&(roadSuffix|villageSuffix) == 0 && (isOneWord || name.ending&nameSuffix == 0)
 }
 
 // breaksName reports whether punctuation ends a name. A dot in 万科·城市花园 does
@@ -122,7 +136,8 @@ func (p *parser) endsName(stem int32, suffix *spot, after, limit int32) bool {
 		return true
 	}
 	isRoad := suffix.class&roadSuffix != 0
-	if stem < 2 && (stem == 0 || suffix.length == 1 && !isRoad) || limit-after == 1 && p.spots[after].class&directionWord == 0 && p.spots[after].role == coreRole && !isRoad {
+	leavesOneCharacter := limit-after == 1 && p.spots[after].class&directionWord == 0 && p.spots[after].role == coreRole
+	if stem == 0 || !isRoad && (leavesOneCharacter || stem == 1 && suffix.length == 1) {
 		return false
 	}
 	next := &p.spots[after]
@@ -179,7 +194,7 @@ func (p *parser) addChain(first int) int32 {
 	var starts [4]int
 	labels := 1
 	for i := 1; i < len(chain) && labels < len(starts); i++ {
-		dashed := p.text.Marks[chain[i].start]&segment.Dash != 0 && (chain[i-1].label.isNumber() || chain[i].digits() >= 3 || i+1 < len(chain) && !chain[i].label.isNumber())
+		dashed := p.dashBefore(chain[i].start) && (chain[i-1].label.isNumber() || chain[i].digits() >= 3 || i+1 < len(chain) && !chain[i].label.isNumber())
 		lettered := len(chain) == 2 && !chain[0].label.isNumber() && chain[1].digits() >= 3 && chain[1].counter == bare &&
 			p.last.level == AOI && p.last.counter == noCounter && (first == 0 || p.atoms[first-1].counter != floor)
 		if !chain[i-1].listed && (dashed || lettered) {

@@ -42,7 +42,7 @@ func (m *Matcher) fieldOf(start, end int) Level {
 	fields, last := &m.result.Fields, m.parts[end-1]
 	digits := last.label.isNumber() && last.label > highestFloor
 	switch {
-	case last.level == Road && (fields[Building] != "" || start > 0 && fields[AOI] != "" && m.parts[start-1].counter != noCounter && m.parts[start-1].level != RoadNo && segment.IsDigit(m.text.Chars[last.start])):
+	case last.level == Road && (fields[Building] != "" || fields[AOI] != "" && m.isNumberedAisle(start)):
 		return NoLevel // an aisle in a market
 	case last.level == RoadNo && fields[Road] == "" && fields[AOI] != "" && last.counter == bare:
 		return Room
@@ -66,6 +66,12 @@ func (m *Matcher) fieldOf(start, end int) Level {
 		return NoLevel
 	}
 	return Building
+}
+
+// isNumberedAisle reports whether a road is like 6街 in 商贸城4区6街.
+func (m *Matcher) isNumberedAisle(part int) bool {
+	before := &m.parts[max(part-1, 0)]
+	return before.counter != noCounter && before.level != RoadNo && segment.IsDigit(m.text.Chars[m.parts[part].start])
 }
 
 // roadStart leaves off a locality that runs into a road's name, as in 下沙月雅路,

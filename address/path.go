@@ -41,15 +41,15 @@ func (p *rowParser) parseHead(fields *Fields, address string, tailHasColumns boo
 	region.division, region.unsure = p.region, p.unsure
 	for _, m := range slices.Backward(p.mentions) {
 		if m.leading && !m.short && m.level <= Town && !m.empty() {
-			region.stated[m.level] = p.text.Source(int(m.start), int(m.end))
+			region.stated[m.level] = p.source(m.span)
 		}
 	}
 	parts := p.parse(0, NoLevel)
-	for len(parts) > 0 && slices.Contains(fields[Province:Community], p.text.Source(int(parts[0].start), int(parts[0].end))) {
+	for len(parts) > 0 && slices.Contains(fields[Province:Community], p.source(parts[0].span)) {
 		parts = parts[1:] // a division that only this library knows
 	}
 	if len(parts) > 0 && parts[0].level == Town && region.stated[Town] == "" {
-		region.stated[Town], parts = p.text.Source(int(parts[0].start), int(parts[0].end)), parts[1:]
+		region.stated[Town], parts = p.source(parts[0].span), parts[1:]
 	}
 	for level := Province; level <= Town; level++ {
 		if value := strings.TrimSpace(fields[level]); value != "" && !isPlaceholder(value) {
@@ -145,35 +145,45 @@ func (p *rowParser) appendSteps(steps []step, parts []part, column Level) []step
 			s.key = nameKey(p.text.Chars[x.start:x.end])
 		} else {
 			s.key = numberKey(x.label, libraryCounter(x.counter, s.level, column != NoLevel && i == len(parts)-1))
-			if x.counter == bare && column == NoLevel && p.text.Marks[x.start]&segment.Spelled != 0 {
+			if x.counter == bare && column == NoLevel && p.isSpelled(x.start) {
 				s.key = numberKey(x.label, bare) // 厂房四 may be a building or a floor
 			}
 		}
 		if x.counter != fragment {
 			s.text, labelStart = p.text.Source(int(labelStart), int(x.end)), -1
 		}
-		if column == NoLevel && p.text.Marks[x.start]&segment.Aside != 0 && !p.isNumberedAside(parts, i) {
+		if column == NoLevel && p.isAside(x.start) && !p.isNumberedAside(parts, i) {
 			// Brackets hold landmarks and branch names. Those that end a row may tell it from another.
 			if end := p.length(); p.endsAside(x.start) {
 				return append(steps, step{key: nameKey(p.text.Chars[x.start:end]), text: "(" + p.text.Source(int(x.start), int(end)) + ")", level: max(lastLevel(steps), Road), minor: true})
 			}
 			continue
 		}
-		if earlier := slices.IndexFunc(steps[first:], func(e step) bool { return e.key == s.key }); earlier >= 0 && s.key.isName() && !s.minor && s.level > RoadNo &&
-			!slices.ContainsFunc(steps[first+earlier+1:], func(e step) bool { return e.key.isName() && !e.minor }) {
-			if i+1 < len(parts) || slices.ContainsFunc(steps[first+earlier:], func(e step) bool { return e.key.counter() == fragment }) {
-				steps = steps[:first+earlier+1] // it starts again: 清荷园四栋清荷园4号楼
-			}
-		} else if (earlier < 0 || s.minor || s.level <= RoadNo && first+earlier < len(steps)-1 || !s.key.isName()) && (!repeatsBuilding(lastKey(steps), s.key) || steps[len(steps)-1].text != s.text) {
-			steps = append(steps, s)
-		}
+		steps = append(steps[:first], withoutRepeats(steps[first:], s, i+1 < len(parts))...)
+	}
+	return steps
+}
+
+// withoutRepeats adds a step, unless the row is saying it a second time.
+func withoutRepeats(steps []step, s step, moreFollow bool) []step {
+	if last := len(steps) - 1; last >= 0 && repeatsBuilding(steps[last].key, s.key) && steps[last].text == s.text {
+		return steps
+	}
+	earlier := slices.IndexFunc(steps, func(e step) bool { return e.key == s.key })
+	if earlier < 0 || !s.key.isName() || s.minor || s.level <= RoadNo && earlier < len(steps)-1 {
+		return append(steps, s)
+	}
+	between := steps[earlier+1:]
+	onlyNumbers := !slices.ContainsFunc(between, func(e step) bool { return e.key.isName() && !e.minor })
+	if onlyNumbers && (moreFollow || slices.ContainsFunc(between, func(e step) bool { return e.key.counter() == fragment })) {
+		return steps[:earlier+1] // it starts again: 清荷园四栋清荷园4号楼, 曹杨九村1-11号曹杨九村
 	}
 	return steps
 }
 
 // isNumberedAside reports whether brackets hold only numbered parts, which belong on the path: (二期).
 func (p *rowParser) isNumberedAside(parts []part, i int) bool {
-	inBrackets := func(x part) bool { return p.text.Marks[x.start]&segment.Aside != 0 }
+	inBrackets := func(x part) bool { return p.isAside(x.start) }
 	for i > 0 && inBrackets(parts[i-1]) {
 		i--
 	}
@@ -194,13 +204,6 @@ func lastLevel(steps []step) Level {
 		return NoLevel
 	}
 	return steps[len(steps)-1].level
-}
-
-func lastKey(steps []step) key {
-	if len(steps) == 0 {
-		return 0
-	}
-	return steps[len(steps)-1].key
 }
 
 func repeatsBuilding(before, next key) bool { return before == next && next.counter() == building }

@@ -30,6 +30,7 @@ type reading struct {
 // span is the characters from start up to end.
 type span struct{ start, end int32 }
 
+func (s span) length() int32            { return s.end - s.start }
 func (s span) empty() bool              { return s.start >= s.end }
 func (s span) overlaps(other span) bool { return s.start < other.end && other.start < s.end }
 
@@ -68,8 +69,6 @@ type hit struct {
 	loss float32 // for being shortened or misspelt
 	cut  bool    // the name's ending is not in the text
 }
-
-const shortenedLoss = 0.5
 
 func (r *reading) read(source string) {
 	r.text.Fold(source)
@@ -164,6 +163,14 @@ func (r *reading) length() int32 { return int32(len(r.text.Chars)) }
 
 func (r *reading) gapBefore(at int32) bool { return r.text.Marks[at]&segment.Gap != 0 }
 
+func (r *reading) isAside(at int32) bool { return r.text.Marks[at]&segment.Aside != 0 }
+
+func (r *reading) isSpelled(at int32) bool { return r.text.Marks[at]&segment.Spelled != 0 }
+
+func (r *reading) dashBefore(at int32) bool { return r.text.Marks[at]&segment.Dash != 0 }
+
+func (r *reading) source(s span) string { return r.text.Source(int(s.start), int(s.end)) }
+
 func (r *reading) assignRoles(from int32) {
 	for at := from; at < r.length(); {
 		s := &r.spots[at]
@@ -171,7 +178,7 @@ func (r *reading) assignRoles(from int32) {
 			at++
 			continue
 		}
-		role := coreRole
+		var role role
 		switch {
 		case s.class&(relationWord|fillerWord) != 0 && s.length > 1 && r.opensPlaceName(at):
 			at++

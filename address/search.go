@@ -35,11 +35,6 @@ type stride struct {
 }
 
 const (
-	numberGain  = 1.5
-	leftOutLoss = 0.5
-	impliedLoss = 0.5
-	splitLoss   = 2.0
-
 	mostSkips       = 3
 	mostSkippedTo   = 64 // children tried for a part that the text leaves out
 	farthestName    = 16 // characters
@@ -202,12 +197,16 @@ func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	return advanced
 }
 
-const distinctions = "东南西北中上下前后左右新老旧附负"
+// Either of these before a number makes it another number: 东2栋, 附1号.
+const (
+	directions = "东南西北中上下前后左右"
+	qualifiers = "新老旧附负"
+)
 
 // isDistinction reports whether a place is only the 东 or 新 that tells 东2栋 from 2栋.
 func (m *Matcher) isDistinction(p *place) bool {
 	text := m.textAt(p.text)
-	return p.is(minor) && len(text) == len("东") && strings.Contains(distinctions, text)
+	return p.is(minor) && len(text) == len("东") && strings.ContainsAny(text, directions+qualifiers)
 }
 
 // startsUnknownName reports whether a name that the library lacks starts at a
@@ -228,7 +227,7 @@ func (m *Matcher) startsUnknownName(at int32) bool {
 func (m *Matcher) nextContent(at int32) int32 {
 	for ; at < m.length(); at++ {
 		role := m.spots[at].role
-		if role == numberRole || (role == coreRole || role == relationRole) && m.text.Marks[at]&segment.Aside == 0 {
+		if role == numberRole || (role == coreRole || role == relationRole) && !m.isAside(at) {
 			break
 		}
 	}
@@ -240,43 +239,6 @@ func (m *Matcher) take(s stride, at int32, skips int) bool {
 	advanced := m.walk(at, skips)
 	m.trail = m.trail[:len(m.trail)-1]
 	return advanced
-}
-
-// childrenLabelled returns the children with k's name, or with its label and any counter.
-func (a *arrays) childrenLabelled(p *place, k key) (from, to placeID) {
-	from, to = a.childrenHinted(p, k)
-	for from < to && a.places[from].key.label() != k.label() {
-		from++
-	}
-	for to > from && a.places[to-1].key.label() != k.label() {
-		to--
-	}
-	return from, to
-}
-
-// childrenHinted is childrenLabelled with a few false matches, and reads no place.
-func (a *arrays) childrenHinted(p *place, k key) (from, to placeID) {
-	hints, hint := a.hints[p.firstChild:][:p.children], k.hint()
-	low := 0
-	if guess := int(hint) - 1; uint(guess) < uint(len(hints)) && hints[guess] == hint && (guess == 0 || hints[guess-1] < hint) {
-		low = guess // buildings and units are mostly numbered from 1
-	} else {
-		low = firstAtLeast(hints, hint)
-	}
-	high := low
-	for high < len(hints) && hints[high] == hint {
-		high++
-	}
-	return p.firstChild + placeID(low), p.firstChild + placeID(high)
-}
-
-// firstAtLeast returns the index of the first hint that is not less, or of the last.
-func firstAtLeast(hints []uint16, hint uint16) (low int) {
-	for size := len(hints); size > 1; size -= size / 2 {
-		// Written without a branch, which the processor would guess wrong half the time.
-		low += size / 2 & ((int(hints[low+size/2-1]) - int(hint)) >> 31)
-	}
-	return low
 }
 
 func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
@@ -293,108 +255,6 @@ func (m *Matcher) stepToNames(p *place, starts span) (advanced bool) {
 		}
 	}
 	return advanced
-}
-
-func (m *Matcher) stepToNumber(p *place, index int) (advanced bool) {
-	a := &m.atoms[index]
-	for _, l := range [...]label{a.onFloor, a.label} {
-		if l == noLabel || advanced {
-			continue
-		}
-		for id, end := m.childrenLabelled(p, numberKey(l, noCounter)); id < end; id++ {
-			if loss := m.numberLoss(index, &m.places[id]); loss < ruledOut {
-				advanced = m.take(stride{span: a.span, place: id, gain: numberGain, loss: loss}, a.end, 0) || advanced
-			}
-		}
-	}
-	return advanced
-}
-
-// numberLoss says how badly an atom fits a place that has its label.
-func (m *Matcher) numberLoss(index int, p *place) float32 {
-	a, have := &m.atoms[index], p.key.counter()
-	switch {
-	case have == fragment:
-		if a.joined || a.listed {
-			return 0
-		}
-		return ruledOut
-	case a.listed, index > 0 && m.isSubdivided(index-1) && m.places[p.parent].key.counter() != fragment:
-		return ruledOut
-	case have == number && m.isSubdivided(index):
-		return 0.8
-	case a.joined:
-		return m.chainLoss(index, have)
-	case a.counter == have:
-		return 0
-	case a.counter == bare && have != floor, have == bare:
-		return 0.2
-	case a.counter == number && (have == building || have == room), a.counter == building && have == number && p.level() >= Building:
-		return 0.8
-	case a.counter == building && have == number:
-		return 1.4
-	}
-	return ruledOut
-}
-
-// isSubdivided reports whether an atom is the 15号 of 15号之一, which is 15-1号 or else a part of 15号.
-func (m *Matcher) isSubdivided(index int) bool {
-	a := &m.atoms[index]
-	return a.joined && m.text.Chars[a.labelEnd] == '号'
-}
-
-// chainLoss is numberLoss for an atom inside a chain. 3 is a building in 3-501,
-// but not in 3-1栋, which is another building.
-func (m *Matcher) chainLoss(index int, have counter) float32 {
-	last := index
-	for m.atoms[last].joined {
-		last++
-	}
-	next, ending := &m.atoms[index+1], m.atoms[last].counter
-	switch {
-	case ending == have, ending == building && have == number, ending == number && have == building && next.digits() < 3 && last == index+1 && !m.atoms[index].label.isNumber():
-		return ruledOut
-	case ending == bare && have == number && last == index+1 && next.label <= highestFloor:
-		return ruledOut
-	case have == floor, have == room && !m.gapBefore(next.start) && next.start == m.atoms[index].labelEnd:
-		return ruledOut
-	}
-	return 0.2
-}
-
-// splitDigits reads 32501 as building 3, unit 2 and room 501, if the library has just that.
-func (m *Matcher) splitDigits(p *place, a *atom, from int32) (advanced bool) {
-	const shortestRoom, longestPiece = 3, 3
-	if a.counter != bare && a.counter != room || a.joined || a.listed || !a.label.isNumber() || m.text.Chars[from] == '0' || p.children == 0 {
-		return false
-	}
-	for cut := from + 1; cut <= a.labelEnd; cut++ {
-		isRoom := cut == a.labelEnd
-		if isRoom && from == a.start || !isRoom && (cut > from+longestPiece || a.labelEnd-cut < shortestRoom) {
-			continue
-		}
-		l := labelOf(m.text.Chars[from:cut])
-		for id, end := m.childrenLabelled(p, numberKey(l, noCounter)); id < end; id++ {
-			switch child := &m.places[id]; {
-			case isRoom && child.level() == Room:
-				advanced = m.take(stride{span: span{from, a.end}, place: id, gain: numberGain, loss: leftOutLoss}, a.end, 0) || advanced
-			case !isRoom && from == a.start && (child.key.counter() == number || child.key.counter() == building && child.children == 0 && a.digits() > 4) && m.mayBeRoom(span{cut, a.labelEnd}) && (a.digits() > 4 || p.key.counter() == alley || p.key.counter() == zone):
-				// No alley is so long that 七巷5201 is one house.
-				advanced = m.take(stride{span: span{from, cut}, place: id, gain: numberGain + splitLoss - 0.3, loss: splitLoss}, cut, 0) || advanced
-			case !isRoom && (child.level() == Building || child.level() == Unit):
-				m.trail = append(m.trail, stride{span: span{from, cut}, place: id})
-				advanced = m.splitDigits(child, a, cut) || advanced
-				m.trail = m.trail[:len(m.trail)-1]
-			}
-		}
-	}
-	return advanced
-}
-
-func (m *Matcher) mayBeRoom(digits span) bool {
-	const tallestHouse, mostRoomsOnFloor = 20, 30
-	value := labelOf(m.text.Chars[digits.start:digits.end])
-	return m.text.Chars[digits.start] != '0' && value/100 <= tallestHouse && value%100 > 0 && value%100 <= mostRoomsOnFloor
 }
 
 // conclude assesses the trail. Where it ends just short of the only row that
@@ -419,7 +279,9 @@ func (m *Matcher) impliedChild(id placeID) placeID {
 	if p.row != noRow || p.children == 0 {
 		return rootPlace
 	}
-	if child := &m.places[p.firstChild]; p.children == 1 && child.key.isName() && (child.is(minor) || !p.key.isName() && p.level() >= RoadNo && child.level() >= AOI) {
+	child := &m.places[p.firstChild]
+	isEstateAtNumber := !p.key.isName() && p.level() >= RoadNo && child.level() >= AOI
+	if p.children == 1 && child.key.isName() && (child.is(minor) || isEstateAtNumber) {
 		return p.firstChild
 	}
 	found, isGate := rootPlace, true

@@ -9,7 +9,7 @@ import (
 // This file reads and writes the sections that hold the user's own data, which
 // layout.go describes.
 
-type source struct{ settings, shared, rows []byte }
+type userData struct{ settings, shared, rows []byte }
 
 func appendString(dst []byte, s string) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
@@ -43,7 +43,7 @@ type storedRow struct {
 	rest        []byte // starts with the extra columns
 }
 
-func (s *source) rowAt(id rowID) (row storedRow) {
+func (s *userData) rowAt(id rowID) (row storedRow) {
 	row.head, row.tail = s.sharedOffsets(id)
 	start, end := stringAt(s.rows, int(id)-1+rowHeaderSize)
 	row.id = viewOf(s.rows[start:end])
@@ -52,12 +52,12 @@ func (s *source) rowAt(id rowID) (row storedRow) {
 	return row
 }
 
-func (s *source) sharedOffsets(id rowID) (head, tail uint32) {
+func (s *userData) sharedOffsets(id rowID) (head, tail uint32) {
 	return binary.LittleEndian.Uint32(s.rows[id-1:]), binary.LittleEndian.Uint32(s.rows[id+3:])
 }
 
 // readShared reads a head or a tail into fields, and returns its piece of the address.
-func (s *source) readShared(offset uint32, fields []string) string {
+func (s *userData) readShared(offset uint32, fields []string) string {
 	data := viewOf(s.shared)
 	at := int(offset)
 	for i := range fields {
@@ -75,7 +75,7 @@ func (f *Fields) head() []string { return f[Province:Building] }
 func (f *Fields) tail() []string { return f[Building:] }
 
 // sourceRows yields the stored rows in their first order, reusing one Row.
-func (s *source) sourceRows(extraColumns int) iter.Seq[*Row] {
+func (s *userData) sourceRows(extraColumns int) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
 		row := Row{Extra: make([]string, extraColumns)}
 		for data := s.rows; len(data) > 0; {
