@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"strings"
 	"syscall"
 	"time"
 	_ "time/tzdata" // a schedule's CRON_TZ must work on hosts with no zone files
@@ -27,11 +28,13 @@ const (
 )
 
 type cli struct {
-	Link    linkCommand    `cmd:"" help:"Link a table of addresses, and add the result columns."`
-	Index   indexCommand   `cmd:"" help:"Compile a library into a snapshot that opens at once."`
-	Explain explainCommand `cmd:"" help:"Show how one address is read and linked."`
-	Eval    evalCommand    `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
-	Run     runCommand     `cmd:"" help:"Run a job file."`
+	Link      linkCommand      `cmd:"" help:"Link a table of addresses, and add the result columns."`
+	Index     indexCommand     `cmd:"" help:"Compile a library into a snapshot that opens at once."`
+	Explain   explainCommand   `cmd:"" help:"Show how one address is read and linked."`
+	Eval      evalCommand      `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
+	Run       runCommand       `cmd:"" help:"Run a job file."`
+	Transform transformCommand `cmd:"" help:"Link rows inside Hive or Spark, as the script of a SELECT TRANSFORM."`
+	UDF       udfCommand       `cmd:"" name:"udf" hidden:"" help:"Answer the calls of guiyi-udf.jar."`
 
 	Threads    uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
 	Quiet      bool             `short:"q" help:"Show no progress and no summary."`
@@ -70,7 +73,7 @@ func run() int {
 		err = refuseEmptyTables(command)
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"guiyi --help\" or \"guiyi COMMAND --help\" for the usage.\n", err)
+		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"guiyi --help\" or \"guiyi COMMAND --help\" for the usage.\n", withoutPasswords(err.Error(), os.Args[1:]))
 		return exitWrongCall
 	}
 	threads := runtime.GOMAXPROCS(0)
@@ -97,6 +100,17 @@ func run() int {
 		fmt.Fprintln(os.Stderr, "guiyi:", err)
 		return exitFailure
 	}
+}
+
+// withoutPasswords cleans a message that may quote the arguments, or their values after an =.
+func withoutPasswords(message string, args []string) string {
+	for _, arg := range args {
+		_, value, _ := strings.Cut(arg, "=")
+		for _, text := range []string{arg, value} {
+			message = strings.ReplaceAll(message, text, runner.Table{Location: text}.String())
+		}
+	}
+	return message
 }
 
 // profiled does the work, and writes its CPU profile to path unless that is empty.

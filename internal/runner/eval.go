@@ -108,7 +108,7 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 	defer output.Abort()
 
 	var counting sync.Mutex
-	err = r.pump(ctx, t.input, output.Write, func() step {
+	err = r.pump(ctx, t.input, output.Write, func() Step {
 		var results, judged rows.Batch
 		return func(dst []byte, input *rows.Batch) []byte {
 			for i, trial := range trials {

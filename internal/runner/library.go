@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 
 	"github.com/edsrzf/mmap-go"
@@ -45,7 +44,11 @@ func (r *Runner) load(ctx context.Context, job *Job, source Library) (*loadedLib
 		}
 	}
 	library := &loadedLibrary{source: source}
-	if err := r.fill(ctx, job, library); err != nil {
+	fill := r.fill
+	if r.CacheDir != "" && source.readsPostgres() {
+		fill = r.fillShared
+	}
+	if err := fill(ctx, job, library); err != nil {
 		return nil, errors.Join(err, library.close())
 	}
 	r.libraries = append(r.libraries, library)
@@ -54,19 +57,13 @@ func (r *Runner) load(ctx context.Context, job *Job, source Library) (*loadedLib
 
 func (r *Runner) fill(ctx context.Context, job *Job, l *loadedLibrary) (err error) {
 	places := l.source.Places
-	if l.mapping, err = mapSnapshot(places); err != nil {
+	if l.mapping, err = mapSnapshot(places, r.CopySnapshots); err != nil {
 		return err
 	}
 	var builder *address.Builder
 	switch {
 	case l.mapping != nil:
-		snapshot := []byte(l.mapping)
-		if r.CopySnapshots {
-			if snapshot, err = os.ReadFile(places.Location); err != nil {
-				return err
-			}
-		}
-		if err := l.open(snapshot); err != nil {
+		if err := l.open(l.mapping); err != nil {
 			return err
 		}
 		if reflect.DeepEqual(l.source, Library{Places: places}) {

@@ -20,8 +20,8 @@ import (
 type pipeline struct {
 	read  func(*rows.Batch) error // io.EOF at the end
 	write func([]byte) error
-	// newStep makes one goroutine's step, which appends a batch's output to dst.
-	newStep func() step
+	// newStep makes one goroutine's Step.
+	newStep func() Step
 
 	// free holds the output buffers that are not in use. Their number bounds
 	// how far reading can get ahead of writing.
@@ -36,7 +36,8 @@ type pipeline struct {
 	written  int
 }
 
-type step func(dst []byte, input *rows.Batch) []byte
+// Step appends the output of a batch to dst. Only one goroutine calls it.
+type Step func(dst []byte, input *rows.Batch) []byte
 
 // run returns when all its goroutines have ended.
 func (p *pipeline) run(ctx context.Context, threads int) error {

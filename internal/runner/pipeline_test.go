@@ -28,7 +28,7 @@ func counting(limit int, output io.Writer, delay func(batch int)) *pipeline {
 			next++
 			return nil
 		},
-		newStep: func() step {
+		newStep: func() Step {
 			return func(dst []byte, input *rows.Batch) []byte {
 				number, _ := strconv.Atoi(input.Cell(0, 0))
 				delay(number)

@@ -29,6 +29,9 @@ type Runner struct {
 	// CopySnapshots reads snapshots into memory instead of mapping them, so that
 	// a long-lived process survives its file being overwritten in place.
 	CopySnapshots bool
+	// CacheDir, if set, is where this user's processes share their builds of
+	// libraries that are read from Postgres.
+	CacheDir string
 
 	libraries []*loadedLibrary
 }
@@ -50,7 +53,7 @@ func (r *Runner) Run(ctx context.Context, job *Job) (Summary, error) {
 	start := time.Now()
 	summary := t.newSummary()
 	var counting sync.Mutex
-	err = r.pump(ctx, t.input, output.Write, func() step {
+	err = r.pump(ctx, t.input, output.Write, func() Step {
 		var results rows.Batch
 		return func(dst []byte, input *rows.Batch) []byte {
 			counts := t.linker.Link(input, &results)
@@ -245,14 +248,16 @@ func (j *Job) create(ctx context.Context, t Table, columns []table.Column) (tabl
 	return table.Create(ctx, table.Spec(t), columns, table.CreateOptions{Overwrite: j.Overwrite, Inputs: j.sources()})
 }
 
-// pump passes every batch of the input through a step, on the Runner's threads.
-func (r *Runner) pump(ctx context.Context, input table.Reader, write func([]byte) error, newStep func() step) error {
-	threads := r.Threads
-	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
+// pump is Pump for a table, with its progress.
+func (r *Runner) pump(ctx context.Context, input table.Reader, write func([]byte) error, newStep func() Step) error {
 	read, finish := r.withProgress(input, "linking")
 	defer finish()
+	return r.Pump(ctx, read, write, newStep)
+}
+
+// Pump passes every batch that read gives, until io.EOF, through a Step on one
+// of the Runner's threads. It writes each output as soon as those before it are written.
+func (r *Runner) Pump(ctx context.Context, read func(*rows.Batch) error, write func([]byte) error, newStep func() Step) error {
 	p := pipeline{read: read, write: write, newStep: newStep}
-	return p.run(ctx, threads)
+	return p.run(ctx, cmp.Or(r.Threads, runtime.GOMAXPROCS(0)))
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -23,7 +24,7 @@ func (t Table) namesSnapshot() bool {
 
 // mapSnapshot maps a library into memory if it is a snapshot, whatever its
 // name. It returns nil if the library is a table.
-func mapSnapshot(t Table) (mmap.MMap, error) {
+func mapSnapshot(t Table, copied bool) (mmap.MMap, error) {
 	// Only a regular file can be looked into without using up its first bytes.
 	if info, err := os.Stat(t.Location); !t.IsPath() || err != nil || !info.Mode().IsRegular() {
 		return nil, nil // table.Open knows the other kinds of location, and their faults
@@ -44,9 +45,28 @@ func mapSnapshot(t Table) (mmap.MMap, error) {
 	case t.Where != "" || t.Rename != nil || t.Names != nil:
 		return nil, usagef("%s is a snapshot, whose rows and columns are fixed: give the condition and the column names to guiyi index instead", t)
 	}
-	mapping, err := mmap.Map(file, mmap.RDONLY, 0)
+	mapping, err := mapFile(file, copied)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t, err)
+	}
+	return mapping, nil
+}
+
+// mapFile keeps even a copy outside the heap, so that closing gives it back at once.
+func mapFile(file *os.File, copied bool) (mmap.MMap, error) {
+	if !copied {
+		return mmap.Map(file, mmap.RDONLY, 0)
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	mapping, err := mmap.MapRegion(nil, int(info.Size()), mmap.RDWR, mmap.ANON, 0)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.ReadAt(mapping, 0); err != nil {
+		return nil, errors.Join(err, mapping.Unmap())
 	}
 	return mapping, nil
 }

@@ -175,7 +175,7 @@ func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
 		for at := range len(pieces) + 1 {
 			for _, fault := range bad {
 				text := []byte(strings.Join(pieces[:at], "") + fault + strings.Join(pieces[at:], ""))
-				equal(t, validUTF8(text), utf8.Valid(text))
+				equal(t, ValidUTF8(text), utf8.Valid(text))
 			}
 		}
 	})
@@ -183,7 +183,7 @@ func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
 
 func FuzzValidUTF8(f *testing.F) {
 	f.Add([]byte("南京市中山路1号 café 𠮷\xe4\xb8"))
-	f.Fuzz(func(t *testing.T, text []byte) { equal(t, validUTF8(text), utf8.Valid(text)) })
+	f.Fuzz(func(t *testing.T, text []byte) { equal(t, ValidUTF8(text), utf8.Valid(text)) })
 }
 
 // FuzzRecord holds the parser to encoding/csv wherever that accepts the text.

@@ -23,7 +23,7 @@ func refuseInputFile(path string, inputs []Spec) error {
 		return nil // a terminal or /dev/null may well be both
 	}
 	for _, input := range inputs {
-		if input.isPostgres() {
+		if input.IsPostgres() {
 			continue
 		}
 		if existing != nil && holdsInput(existing, input) {

@@ -10,7 +10,7 @@ type jsonEncoder struct {
 func newJSONEncoder(columns []Column) *jsonEncoder {
 	e := &jsonEncoder{columns: columns}
 	for _, column := range columns {
-		e.keys = append(e.keys, append(appendJSONString(nil, column.Name), ':'))
+		e.keys = append(e.keys, append(AppendJSONString(nil, column.Name), ':'))
 	}
 	return e
 }
@@ -18,7 +18,7 @@ func newJSONEncoder(columns []Column) *jsonEncoder {
 func (e *jsonEncoder) encode(dst []byte, s sides) ([]byte, error) {
 	var plain [len(s)]bool
 	for side, batch := range s {
-		plain[side] = needsNoEscape(batch.Bytes(), batch.Len()*batch.Width())
+		plain[side] = NeedsNoJSONEscape(batch.Bytes(), batch.Len()*batch.Width())
 	}
 	for row := range s.len() {
 		dst = append(dst, '{')
@@ -51,9 +51,9 @@ func (e *jsonEncoder) encode(dst []byte, s sides) ([]byte, error) {
 	return dst, nil
 }
 
-// needsNoEscape reports whether cells has no quote, backslash or control
+// NeedsNoJSONEscape reports whether cells has no quote, backslash or control
 // character but the tabs that end them.
-func needsNoEscape(cells []byte, tabs int) bool {
+func NeedsNoJSONEscape(cells []byte, tabs int) bool {
 	return hasNone(cells, `"\`) && countControls(cells) == tabs
 }
 
@@ -65,10 +65,10 @@ func appendJSONValue(dst []byte, cell string, k kind) []byte {
 		// In valid JSON a line break can only be white space.
 		return append(dst, strings.ReplaceAll(strings.ReplaceAll(cell, "\n", " "), "\r", " ")...)
 	}
-	return appendJSONString(dst, cell)
+	return AppendJSONString(dst, cell)
 }
 
-func appendJSONString(dst []byte, s string) []byte {
+func AppendJSONString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for i := range len(s) {
 		switch c := s[i]; {

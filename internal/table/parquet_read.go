@@ -115,7 +115,7 @@ func (s *parquetSource) fill(c *chunk) (err error) {
 		c.endRow(int(s.row))
 		if added := c.Bytes()[start:]; len(added) > maxRowBytes {
 			return fmt.Errorf("row %d: %w", s.row, errRowTooLong)
-		} else if !validUTF8(added) {
+		} else if !ValidUTF8(added) {
 			return fmt.Errorf("row %d has a string that is not UTF-8, as Parquet requires", s.row)
 		}
 	}
@@ -195,7 +195,7 @@ func (s *parquetSource) appendElement(dst []byte, f *parquetField) []byte {
 	}
 	opening := byte('{')
 	for _, child := range f.children {
-		dst = s.appendJSON(append(appendJSONString(append(dst, opening), child.Name()), ':'), child)
+		dst = s.appendJSON(append(AppendJSONString(append(dst, opening), child.Name()), ':'), child)
 		opening = ','
 	}
 	return append(dst, '}')

@@ -18,7 +18,7 @@ func refuseInputTable(ctx context.Context, output *postgresTable, oid uint32, in
 		return err
 	}
 	for _, input := range inputs {
-		if !input.isPostgres() {
+		if !input.IsPostgres() {
 			continue
 		}
 		table, err := connectPostgres(ctx, input, "BEGIN READ ONLY")

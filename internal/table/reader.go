@@ -47,7 +47,7 @@ type reader struct {
 
 func openReader(ctx context.Context, spec Spec) (*reader, error) {
 	open := openFiles
-	if spec.isPostgres() {
+	if spec.IsPostgres() {
 		open = openPostgres
 	}
 	src, err := open(ctx, spec)
@@ -56,7 +56,7 @@ func openReader(ctx context.Context, spec Spec) (*reader, error) {
 	}
 	r := &reader{ctx: ctx, name: spec.describe("standard input"), source: src}
 	r.renamed, err = rename(src.columns(), spec.Rename)
-	if err == nil && spec.Where != "" && !spec.isPostgres() {
+	if err == nil && spec.Where != "" && !spec.IsPostgres() {
 		r.source, err = newFilter(ctx, src, r.renamed, spec.Where)
 	}
 	if err != nil {

@@ -38,9 +38,9 @@ func countControls(text []byte) (n int) {
 	return n
 }
 
-// validUTF8 equals utf8.Valid, but takes eight bytes at a step while they are
+// ValidUTF8 equals utf8.Valid, but takes eight bytes at a step while they are
 // ASCII or three-byte characters with no special range, as Chinese is.
-func validUTF8(text []byte) bool {
+func ValidUTF8(text []byte) bool {
 	var owed uint64 // the continuation bytes that the next word must start with
 	at := 0
 	for at+8 <= len(text) {

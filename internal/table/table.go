@@ -136,7 +136,8 @@ func NamesTable(path string) bool {
 
 func (s Spec) isStandard() bool { return s.Location == "-" || s.Location == "" }
 
-func (s Spec) isPostgres() bool {
+// IsPostgres reports whether the table is in a database.
+func (s Spec) IsPostgres() bool {
 	return strings.HasPrefix(s.Location, "postgres://") || strings.HasPrefix(s.Location, "postgresql://")
 }
 

@@ -160,7 +160,7 @@ func (t *text) admit() error {
 		if i := bytes.Index(fresh, []byte("\uFFFD")); i >= 0 {
 			return t.errorAt(t.end+i, fmt.Errorf("the text is not %s: name its real encoding, or none for UTF-8", t.encoding))
 		}
-	} else if !validUTF8(fresh) {
+	} else if !ValidUTF8(fresh) {
 		return t.errorAt(t.end+bytes.IndexByte(bytes.ToValidUTF8(bytes.ReplaceAll(fresh, []byte{0}, []byte{1}), []byte{0}), 0), t.notUTF8)
 	}
 	t.end += len(fresh)

@@ -16,7 +16,7 @@ import (
 func Version(ctx context.Context, spec Spec) (version string, err error) {
 	switch {
 	case spec.isStandard():
-	case spec.isPostgres():
+	case spec.IsPostgres():
 		version, err = postgresVersion(ctx, spec)
 	default:
 		version, err = filesVersion(spec)

@@ -55,7 +55,7 @@ func createWriter(ctx context.Context, spec Spec, columns []Column, options Crea
 		return nil, errors.New("a table needs a column")
 	}
 	create := createFile
-	if spec.isPostgres() {
+	if spec.IsPostgres() {
 		create = createPostgres
 	}
 	e, s, err := create(ctx, spec, slices.Clone(columns), options)

@@ -188,7 +188,7 @@ func (s *sheetSource) readRow(row *sheetRow) error {
 				return errors.New("no sheet has so many rows")
 			}
 			if inRow = !s.tags.closing && !s.tags.empty; !inRow && len(row.cells) > 0 {
-				if row.number = s.number; !validUTF8(row.data) {
+				if row.number = s.number; !ValidUTF8(row.data) {
 					return errors.New("the text is not UTF-8")
 				}
 				return nil
