@@ -53,7 +53,7 @@ func Spark(t testing.TB) *Warehouse {
 // Hive returns the CLI of Hive 2.3.9, which Spark's jars contain, on local MapReduce.
 func Hive(t testing.TB) *Warehouse {
 	t.Helper()
-	jars := filepath.Join(installed(t, "spark/pyspark/jars"), "*")
+	jars := filepath.Join(HiveJars(t), "*")
 	w := newWarehouse(t, JDK(t, "java"))
 	classes := t.TempDir()
 	source := filepath.Join(Root(t), "internal", "testengine", "LlapProxy.java")
@@ -85,6 +85,12 @@ func Hive(t testing.TB) *Warehouse {
 		w.args = append(w.args, "--hiveconf", folder+"="+filepath.Join(w.Dir, folder))
 	}
 	return w
+}
+
+// HiveJars returns the folder that holds the jars of Hive and Hadoop.
+func HiveJars(t testing.TB) string {
+	t.Helper()
+	return installed(t, "spark/pyspark/jars")
 }
 
 func newWarehouse(t testing.TB, program string) *Warehouse {

@@ -1,0 +1,124 @@
+package guiyi;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.exec.MapredContext;
+import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.io.Text;
+
+/**
+ * A SQL function that the guiyi binary answers from a snapshot.
+ *
+ * <p>Settings are read while the query is planned, since Spark does not show them to tasks. Both
+ * engines then send the function to its tasks with the fields that are not transient. Nothing is
+ * opened or started before the first call.
+ */
+abstract class GuiyiFunction extends GenericUDF {
+  /** Less than it takes to replace a snapshot and plan another query. */
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+  private final String name;
+  private String snapshot;
+  /** Names and values, in turn. */
+  private ArrayList<String> settings;
+
+  private transient Configuration configuration;
+  private transient ChildPool pool;
+  /** Whether this is the planner's own instance, which a DataFrame can keep for many queries. */
+  private transient boolean outlivesQuery;
+  private transient long lastCall;
+
+  GuiyiFunction(String name) {
+    this.name = name;
+  }
+
+  /**
+   * Fixes the snapshot and the settings, unless the planner has already.
+   *
+   * @param path the snapshot, or null to take it from the setting called pathSetting
+   */
+  final void plan(String path, String pathSetting, String... otherSettings) throws UDFArgumentException {
+    if (snapshot != null) {
+      return;
+    }
+    configuration = Engine.configuration();
+    String named = path != null ? path : setting(pathSetting);
+    if (named.isEmpty()) {
+      throw new UDFArgumentException(
+          name + " needs a snapshot from `guiyi index`: name it with SET " + pathSetting + "=hdfs:///path/std.guiyi;");
+    }
+    settings = new ArrayList<>();
+    for (String setting : otherSettings) {
+      settings.add(setting);
+      settings.add(setting(setting));
+    }
+    snapshot = named;
+    outlivesQuery = true;
+  }
+
+  /** SET keeps the quotes that people put around a value. */
+  private String setting(String key) {
+    return configuration.getTrimmed(key, "").replaceFirst("^(['\"])(.*)\\1$", "$2");
+  }
+
+  /** Returns the binary's answer for one row. An argument may be null. */
+  final Answer call(Text... arguments) throws HiveException {
+    try {
+      if (outlivesQuery && System.nanoTime() - lastCall > PAUSE_NANOS) {
+        pool = null;
+      }
+      Answer answer = pool == null ? null : pool.call(arguments);
+      while (answer == null) {
+        if (configuration == null) {
+          configuration = Engine.configuration();
+        }
+        pool = Pools.find(name, settings, new Path(snapshot), configuration);
+        answer = pool.call(arguments);
+      }
+      if (outlivesQuery) {
+        lastCall = System.nanoTime();
+      }
+      return answer;
+    } catch (IOException | IllegalArgumentException e) {
+      throw new HiveException(name + " failed on the snapshot " + snapshot + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Hive calls this in each task, and later close. Spark calls neither. */
+  @Override
+  public final void configure(MapredContext context) {
+    configuration = context.getJobConf();
+  }
+
+  @Override
+  public final void close() {
+    if (pool != null) {
+      pool.stopOwnChild();
+    }
+  }
+
+  @Override
+  public final void copyToNewInstance(Object instance) throws UDFArgumentException {
+    super.copyToNewInstance(instance);
+    GuiyiFunction copy = (GuiyiFunction) instance;
+    copy.snapshot = snapshot;
+    copy.settings = settings;
+    copy.configuration = configuration;
+  }
+
+  /** Anything but null stops both planners from calling the function on constants. */
+  @Override
+  public final String[] getRequiredFiles() {
+    return new String[0];
+  }
+
+  @Override
+  public final String getDisplayString(String[] children) {
+    return name + "(" + String.join(", ", children) + ")";
+  }
+}

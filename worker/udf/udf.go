@@ -1,0 +1,80 @@
+// Package udf is the far end of the jar in deploy/udf: it answers the calls of
+// one SQL function, one at a time, over a pair of pipes.
+//
+// Each message is a list of cells. All numbers are big-endian int32.
+//
+//	size   of the rest of the message, in bytes
+//	cells  each a length, or -1 for NULL, and then that many bytes of UTF-8
+//
+// The first request names the function, then gives its settings as pairs of
+// name and value; the reply names the function's results. Every later request
+// holds one row's arguments, and its reply holds the results. The jar carries
+// the binary that it talks to, so the two ends are always of one version.
+package udf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/guiyi/guiyi/internal/runner"
+	"github.com/guiyi/guiyi/rows"
+)
+
+// function is an open SQL function.
+type function interface {
+	arguments() int
+	results() []string
+	// call appends the results for a batch of one row.
+	call(arguments *rows.Batch, reply *message)
+	Close() error
+}
+
+// Serve answers calls until requests ends, which it does however the JVM dies.
+func Serve(ctx context.Context, r *runner.Runner, requests io.Reader, replies io.Writer) (err error) {
+	in := newReader(requests)
+	greeting, err := in.readTexts()
+	if err != nil {
+		return err
+	}
+	f, err := open(ctx, r, greeting)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+
+	var reply message
+	reply.reset()
+	for _, name := range f.results() {
+		reply.append(name)
+	}
+	var arguments rows.Batch
+	for {
+		if _, err := replies.Write(reply.finish()); err != nil {
+			return err
+		}
+		arguments.Reset(f.arguments())
+		if err := in.readRow(&arguments); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		reply.reset()
+		f.call(&arguments, &reply)
+	}
+}
+
+func open(ctx context.Context, r *runner.Runner, greeting []string) (function, error) {
+	if len(greeting)%2 != 1 {
+		return nil, errMalformed
+	}
+	settings := map[string]string{}
+	for i := 1; i < len(greeting); i += 2 {
+		settings[greeting[i]] = greeting[i+1]
+	}
+	if name := greeting[0]; name != "AddressLink" {
+		return nil, fmt.Errorf("there is no function %q", name)
+	}
+	return openAddressLink(ctx, r, settings)
+}
