@@ -1,7 +1,9 @@
 package address_test
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -96,6 +98,20 @@ func TestFirstFormatStillOpens(t *testing.T) {
 		if r := matcher.Link(text); r.ID != "b3" || r.Address != "南京市阳光花园3栋" || !slices.Equal(r.Extra, []string{"G7"}) {
 			t.Errorf("%s gives %s", text, describe(r))
 		}
+	}
+}
+
+// A stored snapshot of the current version is used as it stands, so whatever
+// changes the compiled bytes must also raise the version.
+func TestCompiledFormChangesOnlyWithItsVersion(t *testing.T) {
+	digests := map[int]string{1: "4b1138076729b378"}
+	data := richSnapshot(t)
+	file, err := snapshot.Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprintf("%.8x", sha256.Sum256(data)); got != digests[int(file.Version)] {
+		t.Errorf("version %d now compiles to %s: raise formatVersion, and record the digest that it then gives", file.Version, got)
 	}
 }
 
