@@ -193,6 +193,10 @@ func (m *Matcher) endDirectly() bool {
 		if t.key != 0 && (p.key.isName() || m.hits[t.item].gain >= weakName) {
 			return false
 		}
+		// The rows of its buildings may spell the estate another way.
+		if t.key == 0 && p.children == 0 && p.level() < Building && m.atoms[t.item].counter == building {
+			return false
+		}
 	}
 	if last.end < m.length() && p.children > 0 {
 		// The search knows more ways on, such as a unit left out.

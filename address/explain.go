@@ -48,15 +48,23 @@ const mostExplained = 8
 
 // Explain links an address as Link does, and tells how.
 func (m *Matcher) Explain(text string) Explanation {
-	m.explaining, m.thorough = true, true
-	defer func() { m.explaining, m.thorough = false, false }()
-	v := m.link(text)
+	linked := m.link(text)
 	e := Explanation{Result: m.result.clone()}
 	if e.Result.Status == Invalid {
 		e.Verdict = fmt.Sprintf("The address is empty, or has over %d characters.", MaxLength)
 		return e
 	}
-	e.Normalised, e.Parts, e.Verdict = strings.Clone(m.plain(span{0, m.length()})), m.explainParts(v), m.explainVerdict(v)
+	// The direct path keeps no reasons and sees no rivals, so the search supplies them.
+	m.explaining, m.thorough = true, true
+	defer func() { m.explaining, m.thorough = false, false }()
+	v := m.link(text)
+	e.Normalised, e.Parts = strings.Clone(m.plain(span{0, m.length()})), m.explainParts(v)
+	if v.place == linked.place && m.result.Status == e.Result.Status {
+		e.Verdict = m.explainVerdict(v)
+	} else {
+		e.Verdict = "The text spells out the path of the first candidate, so it links without weighing the others."
+		v.winner = m.candidateAt(linked)
+	}
 	ranked := slices.Clone(m.candidates)
 	tier := func(c candidate) int {
 		switch {
@@ -82,6 +90,17 @@ func (m *Matcher) Explain(text string) Explanation {
 		}
 	}
 	return e
+}
+
+// candidateAt returns the search's candidate for the place that the direct
+// path reached, and adds one if the search passed it by.
+func (m *Matcher) candidateAt(direct verdict) *candidate {
+	at := slices.IndexFunc(m.candidates, func(c candidate) bool { return c.place == direct.place })
+	if at < 0 {
+		at = len(m.candidates)
+		m.candidates = append(m.candidates, candidate{place: direct.place, logOdds: float32(math.Log(direct.certainty / (1 - direct.certainty)))})
+	}
+	return &m.candidates[at]
 }
 
 func (r *Result) clone() Result {

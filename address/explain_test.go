@@ -76,3 +76,32 @@ func TestReasonsSumToThePoints(t *testing.T) {
 		}
 	}
 }
+
+func TestExplainGivesTheResultOfLink(t *testing.T) {
+	builder := address.NewBuilder(nil)
+	for id, text := range map[string]string{
+		"site":  "深圳市宝安区福永街道云杉工业区",
+		"block": "深圳市宝安区福永街道云杉工业区2栋",
+		"plant": "深圳市宝安区福永街道云杉工业区2栋厂",
+		"first": "成都市金牛区九里堤街道第一园2号楼301室",
+	} {
+		builder.Add(&address.Row{ID: id, Address: text})
+	}
+	matcher := matcherOf(t, builder)
+	for _, text := range []string{"云杉工业区2栋厂房整套", "成都金牛第一园2栋301", "云杉工业区第二栋厂房101", "深圳市云杉工业区小区2栋"} {
+		e := matcher.Explain(text)
+		if got, want := describe(&e.Result), describe(matcher.Link(text)); got != want {
+			t.Errorf("%s: Explain gives\n%s, and Link\n%s", text, got, want)
+		}
+		if e.Result.ID != "" && e.Candidates[0].ID != e.Result.ID {
+			t.Errorf("%s links to %s, but %s leads the candidates", text, e.Result.ID, e.Candidates[0].ID)
+		}
+	}
+}
+
+func TestBuildingIsFoundUnderAnotherSpellingOfItsEstate(t *testing.T) {
+	builder := address.NewBuilder(nil)
+	builder.Add(&address.Row{ID: "estate", Address: "云杉路锦澜小区丹枫苑"})
+	builder.Add(&address.Row{ID: "building", Address: "柯桥区锦澜小区丹枫苑12幢"})
+	checkLinks(t, "two spellings", matcherOf(t, builder), links{{"云杉路锦澜小区丹枫苑12栋", linked("building")}})
+}
