@@ -68,6 +68,7 @@ func appendJSONValue(dst []byte, cell string, k kind) []byte {
 	return AppendJSONString(dst, cell)
 }
 
+// AppendJSONString appends s as a quoted JSON string.
 func AppendJSONString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for i := range len(s) {
