@@ -60,6 +60,7 @@ func TestJar(t *testing.T) {
 			killedEngineLeavesNothing(s, f)
 		})
 	}
+	t.Run("PySpark", func(t *testing.T) { keptDataFrameSeesReplacement(t, f) })
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -268,5 +269,16 @@ func killedEngineLeavesNothing(s *session, f *fixture) {
 	must(s.t, err)
 	if left := s.folders(); len(left) > 0 {
 		s.t.Errorf("the next engine left %q", left)
+	}
+}
+
+func keptDataFrameSeesReplacement(t *testing.T, f *fixture) {
+	program := filepath.Join(testengine.Root(t), "deploy", "udf", "testdata", "kept_frame.py")
+	first := index(t, []string{"id", "address"}, []string{"A", oneAddress})
+	second := index(t, []string{"id", "address"}, []string{"B", oneAddress})
+	got, err := testengine.Spark(t).Submit("--conf", "spark.hadoop.guiyi.library="+first, program, f.jar, first, second, oneAddress)
+	must(t, err)
+	if want := "A A\nB B\n"; got.Stdout != want {
+		t.Errorf("got %q, want %q", got.Stdout, want)
 	}
 }

@@ -79,6 +79,9 @@ type addressLink struct {
 }
 
 func openAddressLink(ctx context.Context, r *runner.Runner, settings map[string]string) (function, error) {
+	if settings["snapshot"] == "" {
+		return nil, errMalformed // the divisions alone would leave every row unlinked
+	}
 	spec := runner.Address{
 		Library: runner.Library{Places: runner.Table{Location: settings["snapshot"]}},
 		Region:  settings["guiyi.region"],

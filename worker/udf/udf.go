@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/guiyi/guiyi/internal/runner"
 	"github.com/guiyi/guiyi/rows"
@@ -32,8 +33,8 @@ type function interface {
 }
 
 // Serve answers calls until requests ends, which it does however the JVM dies.
-func Serve(ctx context.Context, r *runner.Runner, requests io.Reader, replies io.Writer) (err error) {
-	in := newReader(requests)
+func Serve(ctx context.Context, r *runner.Runner, requests *os.File, replies io.Writer) (err error) {
+	in := newReader(spinning(requests))
 	greeting, err := in.readTexts()
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ final class Child {
   private final Process process;
   private final OutputStream requests;
   private final DataInputStream replies;
+  private final Spinner spinner = new Spinner();
   private final Text[] names;
 
   private byte[] lastRequest;
@@ -71,6 +72,7 @@ final class Child {
     try {
       requests.write(request);
       requests.flush();
+      spinner.await(replies);
       byte[] body = new byte[replies.readInt()];
       replies.readFully(body);
       reply = decode(body);
