@@ -65,6 +65,7 @@ func mapFile(file *os.File, copied bool) (mmap.MMap, error) {
 	if err != nil {
 		return nil, err
 	}
+	preferHugePages(mapping)
 	if _, err := file.ReadAt(mapping, 0); err != nil {
 		return nil, errors.Join(err, mapping.Unmap())
 	}

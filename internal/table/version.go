@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 )
@@ -93,13 +94,29 @@ func (s *postgresSource) version(ctx context.Context, where string) (string, err
 	if err := s.table.QueryRow(ctx, storageQuery, s.oid).Scan(&storage); err != nil {
 		return "", err
 	}
-	hashes := "SELECT hashtextextended((r.*)::text, row_number() OVER ()) FROM (" + s.table.selectFrom("*", where) + ") r"
+	var hashes string
 	if storage != nil {
 		hashes = s.table.selectFrom("hashtidextended(ctid, hashoidextended(tableoid, xmin::text::bigint))", where)
 	} else {
+		// OFFSET keeps the cells out of the window, which would copy them.
+		hashes = "SELECT hashint8extended(row_number() OVER (), cells) FROM (" + s.table.selectFrom(hashOfCells(s.all), where) + " OFFSET 0) r(cells)"
 		storage = new("")
 	}
 	var sum string
 	err := s.table.QueryRow(ctx, "SELECT count(*) || ' ' || coalesce(sum(hash), 0) FROM ("+hashes+") h(hash)").Scan(&sum)
 	return fmt.Sprintf("%s %q %s", *storage, columnNames(s.all), sum), err
+}
+
+// hashOfCells returns SQL in which each cell's hash seeds the next. That is
+// much cheaper than spelling out the row, and knows no type's looser equality.
+func hashOfCells(columns []Column) string {
+	hash := "0"
+	for _, column := range columns {
+		text := "format('%L', " + quoteName(column.Name) + ")"
+		if name, _, _ := strings.Cut(column.Type.postgres, "("); (name == "text" || name == "character varying") && !strings.HasSuffix(column.Type.postgres, "]") {
+			text = "coalesce(" + quoteName(column.Name) + ", E'\\001')"
+		}
+		hash = "hashtextextended(" + text + ` COLLATE "C", ` + hash + ")"
+	}
+	return hash
 }

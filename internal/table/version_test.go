@@ -63,6 +63,8 @@ func TestVersionOfPostgres(t *testing.T) {
 		CREATE TABLE parted (id int, r text) PARTITION BY LIST (id);
 		CREATE TABLE one PARTITION OF parted FOR VALUES IN (1);
 		INSERT INTO parted VALUES (1, 'a');
+		CREATE TABLE cells AS SELECT 1.0 AS n, '{a}'::varchar(2)[] AS list, '{}'::json AS j, 'ab'::varchar(2) AS a, '' AS b;
+		CREATE VIEW all_cells AS SELECT * FROM cells;
 		CREATE TABLE other (id int)`)
 	for _, c := range []struct{ table, where, change string }{
 		{"plain", "", "UPDATE plain SET r = 'b1' WHERE id = 1"},
@@ -80,6 +82,9 @@ func TestVersionOfPostgres(t *testing.T) {
 		{"joined", "", "UPDATE chosen SET id = 4"},
 		{"joined", "", "CREATE OR REPLACE FUNCTION label(text) RETURNS text LANGUAGE sql AS 'SELECT upper($1)'"},
 		{"ordered", "", "CREATE OR REPLACE VIEW ordered AS SELECT id, r FROM plain ORDER BY id DESC"},
+		{"all_cells", "", "UPDATE cells SET n = 1.00"},
+		{"all_cells", "", "UPDATE cells SET a = 'a', b = 'b'"},
+		{"all_cells", "", "UPDATE cells SET j = NULL"},
 		{"kept", "", "REFRESH MATERIALIZED VIEW kept"},
 		{"typed", "", "ALTER TYPE kind RENAME VALUE 'room' TO 'flat'"},
 		{"parted", "", "UPDATE one SET r = 'b'"},

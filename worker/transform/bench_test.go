@@ -47,12 +47,12 @@ func (c *cost) measure(b *testing.B, cmd *exec.Cmd) {
 	c.wall, c.cpu = min(c.wall, wall), min(c.cpu, cpu)
 }
 
-// BenchmarkPipe compares whole processes: transform between two pipes, and
-// link from a file to the null device, which is link at its fastest.
+// BenchmarkPipe compares whole processes: transform between two pipes, link
+// between the same pipes, and link from a file to the null device, its fastest.
 func BenchmarkPipe(b *testing.B) {
 	const n = 2_000_000
 	home, _ := installLarge(b, n)
-	var link, transform cost
+	var link, pipedLink, transform cost
 	command := func(script string) *exec.Cmd {
 		cmd := exec.CommandContext(b.Context(), "sh", "-c", script, testengine.Guiyi(b))
 		cmd.Dir = home
@@ -60,11 +60,13 @@ func BenchmarkPipe(b *testing.B) {
 	}
 	for b.Loop() {
 		link.measure(b, command(`"$0" link -l std.guiyi --columns id,address orders.tsv`))
+		pipedLink.measure(b, command(`cat orders.tsv | "$0" link -l std.guiyi --columns id,address | wc -l`))
 		transform.measure(b, command(fmt.Sprintf(`test $(cat orders.tsv | "$0" transform -l std.guiyi | wc -l) -eq %d`, n)))
 	}
 	b.ReportMetric(n/link.wall.Seconds(), "link-rows/s")
 	b.ReportMetric(n/transform.wall.Seconds(), "transform-rows/s")
 	b.ReportMetric(100*link.wall.Seconds()/transform.wall.Seconds(), "%-of-link")
+	b.ReportMetric(100*pipedLink.wall.Seconds()/transform.wall.Seconds(), "%-of-piped-link")
 	b.ReportMetric(100*link.cpu.Seconds()/transform.cpu.Seconds(), "%-of-link-by-CPU")
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/guiyi/guiyi/internal/runner"
@@ -41,6 +42,11 @@ type Script struct {
 // Run links each line of in, as the job says, until in ends. It writes no row
 // unless every library has loaded, and no report after it has returned.
 func (s Script) Run(ctx context.Context, r *runner.Runner, job *runner.Job, in io.Reader, out io.Writer) error {
+	for _, stream := range []any{in, out} {
+		if file, ok := stream.(*os.File); ok {
+			widenPipe(file)
+		}
+	}
 	reports := startReporter(s.Reports, heartbeat)
 	err := s.run(ctx, r, job, in, out, reports)
 	reports.stop()

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package transform
+
+import "os"
+
+func widenPipe(*os.File) {}
