@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/guiyi/guiyi/internal/runner"
+	"github.com/guiyi/guiyi/worker/serve"
+)
+
+type serveCommand struct {
+	HTTP    string `name:"http" placeholder:"HOST:PORT" help:"Serve HTTP here (with neither door named: 127.0.0.1:8080)."`
+	Thrift  string `placeholder:"HOST:PORT" help:"Serve Thrift here (with neither door named: 127.0.0.1:9090)."`
+	Token   string `placeholder:"SECRET" help:"What callers must present. Needed off loopback. Other users can see a flag, so prefer the variable."`
+	TLSCert string `name:"tls-cert" placeholder:"FILE" help:"Serve both doors over TLS, with this PEM certificate chain."`
+	TLSKey  string `name:"tls-key" placeholder:"FILE" help:"The certificate's PEM key."`
+
+	Watch          time.Duration `default:"2s" help:"The pause between looks for a changed library. With 0, only SIGHUP loads it again."`
+	MaxRows        int           `default:"10000" help:"The most rows in a request."`
+	MaxBytes       int           `default:"8388608" help:"The most bytes in a body or a frame."`
+	MaxBatches     int           `default:"16" help:"How many large requests are in memory at once. Others wait."`
+	MaxConnections int           `default:"1024" help:"The most open connections on each door."`
+	Timeout        time.Duration `default:"30s" help:"How long a caller has to send a request, and to read the answer."`
+	IdleTimeout    time.Duration `default:"30m" help:"Close a connection that sends no request for this long."`
+	DrainDelay     time.Duration `default:"0s" help:"At shutdown, go on accepting for this long after /readyz starts to fail."`
+
+	Linking linkingFlags `embed:""`
+}
+
+func (*serveCommand) Help() string {
+	return `Links batches of addresses for other programs. A changed library is swapped in while the server runs. SIGTERM finishes the requests in hand, and then exits.
+
+Examples:
+
+    guiyi serve --library std.guiyi
+    curl 127.0.0.1:8080/v1/link -d '{"rows":[{"address":"南京鼓楼梧桐雅苑3-2-501"}]}'
+    GUIYI_TOKEN=... guiyi serve --job orders.yaml --http :8080 --tls-cert cert.pem --tls-key key.pem`
+}
+
+func (c *serveCommand) Run(r *runner.Runner) error {
+	job, err := c.Linking.job()
+	if err != nil {
+		return err
+	}
+	if c.HTTP == "" && c.Thrift == "" {
+		c.HTTP, c.Thrift = "127.0.0.1:8080", "127.0.0.1:9090"
+	}
+
+	// Other commands are ended soon after a signal. For a server one is the
+	// usual way to stop, and it takes as long as its requests do.
+	signal.Reset(os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+
+	server, err := serve.Listen(r, serve.Config{
+		Job: job, HTTP: c.HTTP, Thrift: c.Thrift, Token: c.Token, CertFile: c.TLSCert, KeyFile: c.TLSKey,
+		MaxRows: c.MaxRows, MaxBytes: c.MaxBytes, MaxBatches: c.MaxBatches, MaxConnections: c.MaxConnections,
+		Timeout: c.Timeout, IdleTimeout: c.IdleTimeout, DrainDelay: c.DrainDelay, Watch: c.Watch,
+	})
+	if err != nil {
+		return err
+	}
+	go func() {
+		for range hangups {
+			server.Reload()
+		}
+	}()
+	return server.Run(ctx)
+}

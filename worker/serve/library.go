@@ -1,0 +1,234 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"log"
+	"net/http"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/guiyi/guiyi/internal/runner"
+)
+
+const (
+	// restFactor keeps looking at a large library to a few percent of the time.
+	restFactor = 30
+	// retryFactor is how many pauses pass before a version that failed to load
+	// is tried again, in case the fault was the network's.
+	retryFactor = 30
+)
+
+// library holds the edition in use, and replaces it when its sources change.
+type library struct {
+	runner  runner.Runner
+	config  *Config
+	log     *log.Logger
+	metrics *metrics
+	loaded  chan struct{} // closed when the first edition is in use
+	reloads chan struct{}
+
+	swapping sync.RWMutex
+	current  *edition
+	closed   bool
+
+	// The rest belongs to keepCurrent.
+	version       string
+	failedVersion string
+	retryAt       time.Time
+	complaint     string // the last one logged
+}
+
+func newLibrary(r *runner.Runner, config *Config, logger *log.Logger, m *metrics) *library {
+	l := &library{runner: *r, config: config, log: logger, metrics: m, loaded: make(chan struct{}), reloads: make(chan struct{}, 1)}
+	// A mapped file that is overwritten in place changes under its readers, or kills them.
+	l.runner.CopySnapshots, l.runner.Progress = true, false
+	return l
+}
+
+func (l *library) isLoaded() bool {
+	select {
+	case <-l.loaded:
+		return true
+	default:
+		return false
+	}
+}
+
+// acquire returns the current edition, which stays open until it is released.
+func (l *library) acquire(ctx context.Context) (*edition, *refusal) {
+	if !l.isLoaded() {
+		select {
+		case <-l.loaded:
+		case <-time.After(l.config.patience()):
+		case <-ctx.Done():
+		}
+	}
+	l.swapping.RLock()
+	defer l.swapping.RUnlock()
+	if l.current == nil {
+		return nil, refusef(http.StatusServiceUnavailable, "the library is not loaded yet: try again")
+	}
+	l.current.users.Add(1)
+	return l.current, nil
+}
+
+// swap puts next in use, or nothing ever again if it is nil. It closes the
+// edition that is left over once its last request has ended.
+func (l *library) swap(next *edition) {
+	l.swapping.Lock()
+	retired := next
+	if !l.closed {
+		retired, l.current, l.closed = l.current, next, next == nil
+	}
+	l.swapping.Unlock()
+	if retired != nil {
+		retired.users.Wait()
+		if err := retired.Close(); err != nil {
+			l.log.Printf("closing the old library: %v", err)
+		}
+	}
+}
+
+func (l *library) close() { l.swap(nil) }
+
+func (l *library) requestReload() {
+	select {
+	case l.reloads <- struct{}{}:
+	default: // one is already due
+	}
+}
+
+// keepCurrent loads the library, and follows it until ctx ends. It fails only
+// if the first load does.
+func (l *library) keepCurrent(ctx context.Context) error {
+	version, _ := l.config.Job.Version(ctx) // loading meets the same fault, and explains it better
+	first, err := openEdition(ctx, &l.runner, l.config.Job)
+	if err != nil {
+		return err
+	}
+	l.use(first, version)
+	close(l.loaded)
+
+	for pause := l.config.Watch; ; {
+		var due <-chan time.Time
+		if l.config.Watch > 0 {
+			due = time.After(pause)
+		}
+		forced := false
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-l.reloads:
+			forced, l.complaint = true, ""
+		case <-due:
+		}
+		start := time.Now()
+		version, err := l.config.Job.Version(ctx)
+		pause = max(l.config.Watch, restFactor*time.Since(start))
+		switch {
+		case err != nil:
+			l.complain(ctx, err)
+		case !forced && version == l.version:
+			l.markCurrent()
+		case forced || version != l.failedVersion || time.Now().After(l.retryAt):
+			l.reload(ctx)
+		}
+	}
+}
+
+func (l *library) reload(ctx context.Context) {
+	next, version, err := l.openSettled(ctx)
+	switch {
+	case errors.Is(err, errStillChanging):
+		l.complain(ctx, err)
+	case err != nil:
+		l.failedVersion, l.retryAt = version, time.Now().Add(retryFactor*l.config.Watch)
+		l.metrics.loads.WithLabelValues("failed").Inc()
+		l.complain(ctx, err)
+	default:
+		l.use(next, version)
+	}
+	// The first collection only empties the pools that refer to the old library.
+	runtime.GC()
+	debug.FreeOSMemory()
+}
+
+var errStillChanging = errors.New("its files are still being written")
+
+// openSettled opens the library if its files stay the same from a pause before
+// reading until after it: half of a CSV file is a valid library, and a wrong
+// one. Postgres needs no such care, since it shows only what was committed.
+func (l *library) openSettled(ctx context.Context) (next *edition, version string, err error) {
+	files := onlyFiles(l.config.Job)
+	before, err := files.Version(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	changed := func() bool {
+		now, err := files.Version(ctx)
+		return err != nil || now != before
+	}
+	select {
+	case <-time.After(l.config.Watch):
+	case <-ctx.Done():
+		return nil, "", ctx.Err()
+	}
+	if changed() {
+		return nil, "", errStillChanging
+	}
+	if version, err = l.config.Job.Version(ctx); err != nil {
+		return nil, "", err
+	}
+	next, err = openEdition(ctx, &l.runner, l.config.Job)
+	switch {
+	case !changed():
+		return next, version, err
+	case err != nil:
+		return nil, "", errStillChanging
+	default:
+		return nil, "", errors.Join(errStillChanging, next.Close())
+	}
+}
+
+// onlyFiles returns the job without the libraries that are not files.
+func onlyFiles(job *runner.Job) *runner.Job {
+	files := &runner.Job{Addresses: slices.Clone(job.Addresses)}
+	for i := range files.Addresses {
+		a := &files.Addresses[i]
+		for _, t := range []*runner.Table{&a.Places, &a.Aliases, &a.Divisions} {
+			if !t.IsPath() {
+				*t = runner.Table{}
+			}
+		}
+	}
+	return files
+}
+
+func (l *library) use(next *edition, version string) {
+	rows := next.rows()
+	l.swap(next)
+	l.version = version
+	l.markCurrent()
+	l.metrics.libraryRows.Set(float64(rows))
+	l.metrics.libraryLoaded.SetToCurrentTime()
+	l.metrics.loads.WithLabelValues("ok").Inc()
+	l.log.Printf("serving a library of %d rows", rows)
+}
+
+func (l *library) markCurrent() {
+	l.complaint = ""
+	l.metrics.libraryStale.Set(0)
+}
+
+// complain logs a fault once, however often it is met.
+func (l *library) complain(ctx context.Context, err error) {
+	l.metrics.libraryStale.Set(1)
+	if ctx.Err() == nil && err.Error() != l.complaint {
+		l.complaint = err.Error()
+		l.log.Printf("keeping the library in use, since the new one cannot be loaded: %v", err)
+	}
+}

@@ -1,0 +1,179 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/guiyi/guiyi/rows"
+	"github.com/guiyi/guiyi/worker/serve/rpc"
+)
+
+// The methods of the IDL's service.
+const (
+	methodLink      = "link"
+	methodLinkTable = "linkTable"
+	methodExplain   = "explain"
+)
+
+// label keeps a caller from making up labels of metrics.
+func (e envelope) label() string {
+	if e.kind == thrift.CALL && (e.method == methodLink || e.method == methodLinkTable || e.method == methodExplain) {
+		return e.method
+	}
+	return "unknown"
+}
+
+// answer is the message that a call gets back.
+type answer struct {
+	kind   thrift.TMessageType
+	status int // as HTTP would put it
+	write  func(context.Context, thrift.TProtocol) error
+}
+
+func success(write func(context.Context, thrift.TProtocol) error) answer {
+	return answer{thrift.REPLY, http.StatusOK, write}
+}
+
+// refusedAnswer suits every method, since all of them throw the same field.
+func refusedAnswer(why *refusal) answer {
+	result := rpc.GuiyiLinkResult{Refused: &rpc.Refused{Fault: rpc.Fault(why.Status), Reason: why.Detail}}
+	return answer{thrift.REPLY, why.Status, result.Write}
+}
+
+// dispatch carries out the call whose arguments are the workspace's request.
+func (c *thriftConnection) dispatch(ctx context.Context, w *workspace, call envelope) answer {
+	var a answer
+	var refused *refusal
+	switch call.label() {
+	case methodLink:
+		a, refused = c.link(ctx, w, call)
+	case methodLinkTable:
+		a, refused = c.linkTable(ctx, w, call)
+	case methodExplain:
+		a, refused = c.explain(ctx, w, call)
+	default:
+		why := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "the methods are link, linkTable and explain, and none is oneway")
+		return answer{thrift.EXCEPTION, http.StatusNotFound, why.Write}
+	}
+	if refused != nil {
+		return refusedAnswer(refused)
+	}
+	return a
+}
+
+// maxColumns is how long a list may be when --max-rows is lower still.
+const maxColumns = 1000
+
+// readArguments refuses a list that is too long by its header, before it is allocated.
+func (c *thriftConnection) readArguments(ctx context.Context, w *workspace, call envelope, arguments thrift.TStruct) *refusal {
+	maxRows := c.server.config.MaxRows
+	err := arguments.Read(ctx, call.protocol(&w.request, &thrift.TConfiguration{MaxContainerSize: int32(max(maxRows, maxColumns))}))
+	if fault, ok := errors.AsType[thrift.TProtocolException](err); ok && fault.TypeId() == thrift.SIZE_LIMIT {
+		return tooManyRows(maxRows)
+	}
+	if err != nil {
+		return refusef(http.StatusBadRequest, "the arguments do not fit guiyi.thrift: %v", err)
+	}
+	return nil
+}
+
+// admit checks what every request has: a token, and a number of rows.
+func (c *thriftConnection) admit(token string, rowCount int) *refusal {
+	if !c.server.token.accepts(token) {
+		return refusef(http.StatusUnauthorized, "the token is missing or wrong: set the request's token field")
+	}
+	c.trusted = true
+	if rowCount > c.server.config.MaxRows {
+		return tooManyRows(c.server.config.MaxRows)
+	}
+	return nil
+}
+
+func noRequest() *refusal { return refusef(http.StatusBadRequest, "the call has no request") }
+
+func (c *thriftConnection) link(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
+	var arguments rpc.GuiyiLinkArgs
+	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
+		return answer{}, refused
+	}
+	request := arguments.Request
+	if request == nil {
+		return answer{}, noRequest()
+	}
+	if refused := c.admit(request.GetToken(), len(request.Addresses)); refused != nil {
+		return answer{}, refused
+	}
+	e, refused := c.server.library.acquire(ctx)
+	if refused != nil {
+		return answer{}, refused
+	}
+	defer e.release()
+	section, refused := c.server.linkTexts(e, w, request.GetPrefix(), request.Addresses...)
+	if refused != nil {
+		return answer{}, refused
+	}
+	return success((&resultWriter{w, call.compact, section.columns}).writeLinkResponse), nil
+}
+
+func (c *thriftConnection) linkTable(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
+	var arguments rpc.GuiyiLinkTableArgs
+	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
+		return answer{}, refused
+	}
+	request := arguments.Request
+	if request == nil {
+		return answer{}, noRequest()
+	}
+	if refused := c.admit(request.GetToken(), len(request.Rows)); refused != nil {
+		return answer{}, refused
+	}
+	e, refused := c.server.library.acquire(ctx)
+	if refused != nil {
+		return answer{}, refused
+	}
+	defer e.release()
+	if refused := pickColumns(request, e.Input, &w.input); refused != nil {
+		return answer{}, refused
+	}
+	return success((&resultWriter{w, call.compact, e.columns}).writeTableResponse), c.server.link(e.Linker, w)
+}
+
+// pickColumns fills batch with these columns of the request's rows.
+func pickColumns(request *rpc.TableRequest, columns []string, batch *rows.Batch) *refusal {
+	positions := make([]int, len(columns))
+	for i, name := range columns {
+		var err error
+		if positions[i], err = rows.FindColumn(request.Columns, name); err != nil {
+			return refusef(http.StatusBadRequest, "%v", err)
+		}
+	}
+	batch.Reset(len(columns))
+	for row, cells := range request.Rows {
+		if len(cells) != len(request.Columns) {
+			return refusef(http.StatusBadRequest, "rows[%d] has %d cells, but there are %d columns", row, len(cells), len(request.Columns))
+		}
+		for _, position := range positions {
+			batch.Append(cells[position])
+		}
+	}
+	return nil
+}
+
+func (c *thriftConnection) explain(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
+	var arguments rpc.GuiyiExplainArgs
+	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
+		return answer{}, refused
+	}
+	request := arguments.Request
+	if request == nil {
+		return answer{}, noRequest()
+	}
+	if refused := c.admit(request.GetToken(), 1); refused != nil {
+		return answer{}, refused
+	}
+	explanation, _, refused := c.server.explain(ctx, w, request.GetPrefix(), request.Address)
+	return success((&rpc.GuiyiExplainResult{Success: explanation}).Write), refused
+}
