@@ -34,6 +34,7 @@ type cli struct {
 	Eval      evalCommand      `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
 	Run       runCommand       `cmd:"" help:"Run a job file."`
 	Transform transformCommand `cmd:"" help:"Link rows inside Hive or Spark, as the script of a SELECT TRANSFORM."`
+	Serve     serveCommand     `cmd:"" help:"Link addresses for other programs, over HTTP and Thrift."`
 	UDF       udfCommand       `cmd:"" name:"udf" hidden:"" help:"Answer the calls of guiyi-udf.jar."`
 
 	Threads    uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
