@@ -113,7 +113,7 @@ enum Fault {
 exception Refused {
   1: Fault fault
   2: string reason
-}
+} (python.immutable = "false") // or it could not pass through a `with` block
 
 service Guiyi {
   /** Links a batch of addresses. */

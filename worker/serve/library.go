@@ -16,7 +16,10 @@ import (
 
 const (
 	// restFactor keeps looking at a large library to a few percent of the time.
-	restFactor = 30
+	restFactor  = 30
+	longestRest = time.Minute
+	// longestSettling keeps a long Config.Watch from delaying a reload that was asked for.
+	longestSettling = 2 * time.Second
 	// retryFactor is how many pauses pass before a version that failed to load
 	// is tried again, in case the fault was the network's.
 	retryFactor = 30
@@ -113,6 +116,7 @@ func (l *library) keepCurrent(ctx context.Context) error {
 	l.use(first, version)
 	close(l.loaded)
 
+	var lastLook time.Duration
 	for pause := l.config.Watch; ; {
 		var due <-chan time.Time
 		if l.config.Watch > 0 {
@@ -128,7 +132,9 @@ func (l *library) keepCurrent(ctx context.Context) error {
 		}
 		start := time.Now()
 		version, err := l.config.Job.Version(ctx)
-		pause = max(l.config.Watch, restFactor*time.Since(start))
+		// One slow look may only have waited for a lock.
+		look := time.Since(start)
+		pause, lastLook = max(l.config.Watch, min(restFactor*min(look, lastLook), longestRest)), look
 		switch {
 		case err != nil:
 			l.complain(ctx, err)
@@ -173,7 +179,7 @@ func (l *library) openSettled(ctx context.Context) (next *edition, version strin
 		return err != nil || now != before
 	}
 	select {
-	case <-time.After(l.config.Watch):
+	case <-time.After(min(l.config.Watch, longestSettling)):
 	case <-ctx.Done():
 		return nil, "", ctx.Err()
 	}
@@ -216,11 +222,15 @@ func (l *library) use(next *edition, version string) {
 	l.metrics.libraryRows.Set(float64(rows))
 	l.metrics.libraryLoaded.SetToCurrentTime()
 	l.metrics.loads.WithLabelValues("ok").Inc()
-	l.log.Printf("serving a library of %d rows", rows)
+	if rows == 0 {
+		l.log.Print("serving the divisions alone, since no library is given")
+	} else {
+		l.log.Printf("serving a library of %d rows", rows)
+	}
 }
 
 func (l *library) markCurrent() {
-	l.complaint = ""
+	l.complaint, l.failedVersion = "", ""
 	l.metrics.libraryStale.Set(0)
 }
 

@@ -157,7 +157,9 @@ func (s *Server) serveHTTP(accepting, finishing context.Context) error {
 	case <-accepting.Done():
 	}
 	err := server.Shutdown(finishing)
-	<-failed
+	if serveErr := <-failed; !errors.Is(serveErr, http.ErrServerClosed) {
+		err = errors.Join(err, serveErr)
+	}
 	if finishing.Err() != nil {
 		return errors.Join(errCutOff, server.Close())
 	}
