@@ -46,6 +46,9 @@ func TestSizeLimits(t *testing.T) {
 		}
 	}
 	linksExample(t, callers) // on the same connections
+	wide := make([]string, 2*cellsPerRow)
+	_, err := s.thriftClient(t, true).LinkTable(t.Context(), &rpc.TableRequest{Columns: wide, Rows: [][]string{wide, wide}})
+	refusedWith(t, err, rpc.Fault_TOO_LARGE, "3 rows of 100 cells")
 
 	status, _, err := s.do(http.MethodPost, "/v1/link", io.MultiReader(strings.NewReader(linkBody(huge))))
 	check(t, err)
@@ -267,7 +270,7 @@ func FuzzThriftConnection(f *testing.F) {
 			check(t, err)
 			equal(t, "frame size", int(binary.BigEndian.Uint32(socket.Bytes())), socket.Len()-frameHeaderSize)
 			socket.Next(frameHeaderSize + used)
-			check(t, call.protocol(&socket.Buffer, nil).Skip(t.Context(), thrift.STRUCT))
+			check(t, call.protocol(&socket.Buffer).Skip(t.Context(), thrift.STRUCT))
 			equal(t, "bytes after the answer", socket.Len(), 0)
 		}
 	})

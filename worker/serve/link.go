@@ -3,6 +3,7 @@ package serve
 import (
 	"bytes"
 	"context"
+	"math"
 	"net/http"
 	"sync"
 
@@ -89,11 +90,14 @@ func (s *section) explain(text string) *rpc.Explanation {
 		explanation.Parts = append(explanation.Parts, &rpc.Part{Text: part.Text, Level: part.Level.String()})
 	}
 	for _, c := range found.Candidates {
-		candidate := &rpc.Candidate{ID: c.ID, Address: c.Address, Level: c.Level.String(), Points: c.Points, Score: c.Score, Reasons: []*rpc.Reason{}}
+		candidate := &rpc.Candidate{ID: c.ID, Address: c.Address, Level: c.Level.String(), Points: rounded(c.Points), Score: rounded(c.Score), Reasons: []*rpc.Reason{}}
 		for _, reason := range c.Reasons {
-			candidate.Reasons = append(candidate.Reasons, &rpc.Reason{Text: reason.Text, Points: reason.Points})
+			candidate.Reasons = append(candidate.Reasons, &rpc.Reason{Text: reason.Text, Points: rounded(reason.Points)})
 		}
 		explanation.Candidates = append(explanation.Candidates, candidate)
 	}
 	return explanation
 }
+
+// rounded drops the digits that come only from widening a float32.
+func rounded(x float64) float64 { return math.Round(x*1e4) / 1e4 }

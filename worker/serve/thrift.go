@@ -179,15 +179,12 @@ func (c *thriftConnection) readEnvelope(w *workspace) (call envelope, size int64
 func parseEnvelope(head []byte) (call envelope, used int, err error) {
 	call.compact = len(head) > 0 && head[0] == thrift.COMPACT_PROTOCOL_ID
 	unread := bytes.NewBuffer(head)
-	call.method, call.kind, call.sequence, err = call.protocol(unread, nil).ReadMessageBegin(context.Background())
+	call.method, call.kind, call.sequence, err = call.protocol(unread).ReadMessageBegin(context.Background())
 	return call, len(head) - unread.Len(), err
 }
 
-func (e envelope) protocol(buffer *bytes.Buffer, limits *thrift.TConfiguration) thrift.TProtocol {
-	if limits == nil {
-		limits = &thrift.TConfiguration{}
-	}
-	transport := &thrift.TMemoryBuffer{Buffer: buffer}
+func (e envelope) protocol(buffer *bytes.Buffer) thrift.TProtocol {
+	transport, limits := &thrift.TMemoryBuffer{Buffer: buffer}, &thrift.TConfiguration{MaxMessageSize: highestMaxBytes}
 	if e.compact {
 		return thrift.NewTCompactProtocolConf(transport, limits)
 	}
@@ -222,6 +219,6 @@ func (c *thriftConnection) reply(ctx context.Context, w *workspace, call envelop
 }
 
 func (e envelope) write(ctx context.Context, buffer *bytes.Buffer, a answer) error {
-	out := e.protocol(buffer, nil)
+	out := e.protocol(buffer)
 	return errors.Join(out.WriteMessageBegin(ctx, e.method, a.kind, e.sequence), a.write(ctx, out), out.WriteMessageEnd(ctx))
 }

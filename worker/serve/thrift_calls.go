@@ -64,15 +64,34 @@ func (c *thriftConnection) dispatch(ctx context.Context, w *workspace, call enve
 	return a
 }
 
-// maxColumns is how long a list may be when --max-rows is lower still.
-const maxColumns = 1000
+// cellsPerRow sets how many cells a request may have, with --max-rows.
+const cellsPerRow = 100
 
-// readArguments refuses a list that is too long by its header, before it is allocated.
+// rationedLists fails at the header of the list that takes a request past its
+// items, before that list is allocated: an empty string is one byte in a frame,
+// and sixteen in memory.
+type rationedLists struct {
+	thrift.TProtocol
+	left int
+}
+
+func (p *rationedLists) ReadListBegin(ctx context.Context) (thrift.TType, int, error) {
+	kind, size, err := p.TProtocol.ReadListBegin(ctx)
+	if err != nil {
+		return kind, 0, err
+	}
+	if p.left -= size; p.left < 0 {
+		return kind, 0, errors.New("too many items")
+	}
+	return kind, size, nil
+}
+
 func (c *thriftConnection) readArguments(ctx context.Context, w *workspace, call envelope, arguments thrift.TStruct) *refusal {
 	maxRows := c.server.config.MaxRows
-	err := arguments.Read(ctx, call.protocol(&w.request, &thrift.TConfiguration{MaxContainerSize: int32(max(maxRows, maxColumns))}))
-	if fault, ok := errors.AsType[thrift.TProtocolException](err); ok && fault.TypeId() == thrift.SIZE_LIMIT {
-		return tooManyRows(maxRows)
+	in := rationedLists{call.protocol(&w.request), (maxRows + 1) * (cellsPerRow + 1)} // with the column names, and the rows themselves
+	err := arguments.Read(ctx, &in)
+	if in.left < 0 {
+		return refusef(http.StatusRequestEntityTooLarge, "a request may have %d rows of %d cells: send less, or raise the server's --max-rows", maxRows, cellsPerRow)
 	}
 	if err != nil {
 		return refusef(http.StatusBadRequest, "the arguments do not fit guiyi.thrift: %v", err)
