@@ -60,7 +60,9 @@ func (s *session) run() {
 		}()
 		must(s.t, os.Remove(path))
 	}
-	<-ended // its status says only that some step failed, or that it was killed
+	if err := <-ended; err != nil {
+		s.t.Log("the engine's status, which reflects the steps that must fail:", err)
+	}
 	s.script.Reset()
 	s.stops = nil
 }
@@ -122,14 +124,13 @@ func (s *session) children() (ids []int) {
 }
 
 // eventually may be called from any goroutine.
-func (s *session) eventually(what string, holds func() bool) bool {
+func (s *session) eventually(what string, holds func() bool) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if holds() {
-			return true
+			return
 		}
 	}
 	s.t.Errorf("it never came about that %s", what)
-	return false
 }
 
 func (s *session) awaitNoChildren() {
