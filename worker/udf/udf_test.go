@@ -86,9 +86,9 @@ func TestAddressLink(t *testing.T) {
 
 func TestCountersAreDropped(t *testing.T) {
 	for key, cases := range map[string]map[string]string{
-		"building": {"3栋": "3", "12号楼": "12", "3幢": "3", "A座": "A", "十二栋": "十二", "3": "3", "栋": "栋", "天鹅座": "天鹅座", "": ""},
+		"building": {"3栋": "3", "12号楼": "12", "3幢": "3", "3#": "3", "A座": "A", "十二栋": "十二", "3": "3", "栋": "栋", "天鹅座": "天鹅座", "": ""},
 		"unit":     {"2单元": "2", "2号单元": "2", "东单元": "东"},
-		"room":     {"501室": "501", "501号房": "501", "B02室": "B02", "会议室": "会议室", "配电房": "配电房"},
+		"room":     {"501室": "501", "501号房": "501", "501户": "501", "B02室": "B02", "会议室": "会议室", "配电房": "配电房"},
 	} {
 		rewrite := addressEntries[slices.IndexFunc(addressEntries, func(e entry) bool { return e.key == key })].rewrite
 		for value, want := range cases {
