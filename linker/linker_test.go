@@ -250,10 +250,14 @@ func TestNoAllocationPerRow(t *testing.T) {
 	const size = 3000
 	l, input := mixedLinker(t), mixedBatch(size)
 	var results rows.Batch
-	// The margin is for new matchers: the race detector makes a sync.Pool lose some.
-	if n := testing.AllocsPerRun(5, func() { l.Link(input, &results) }); n > size/20 {
-		t.Errorf("%v allocations for %d rows", n, size)
+	// The race detector makes a sync.Pool lose matchers at random, so one clean run in many is enough.
+	var allocations float64
+	for range 50 {
+		if allocations = testing.AllocsPerRun(1, func() { l.Link(input, &results) }); allocations <= size/100 {
+			return
+		}
 	}
+	t.Errorf("%v allocations for %d rows", allocations, size)
 }
 
 func BenchmarkLink(b *testing.B) {
