@@ -91,7 +91,7 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 		return "", err
 	}
 	defer t.input.Close()
-	names := columnNames(t.input.Columns())
+	names := table.ColumnNames(t.input.Columns())
 	truth, err := rows.FindColumn(names, truthColumn)
 	if err != nil {
 		return "", usagef("%s: truth: %w", job.Input, err)
@@ -183,7 +183,7 @@ func createVerdicts(ctx context.Context, job *Job, t *task) (table.Writer, error
 		return discard{}, nil
 	}
 	columns, name := t.outputColumns(), t.addresses[0].Prefix+"verdict"
-	if hasColumn(columnNames(columns), name) {
+	if hasColumn(table.ColumnNames(columns), name) {
 		return nil, usagef("there is already a column named %q: set a prefix for the results, such as new_", name)
 	}
 	return job.create(ctx, job.Output, append(columns, table.Column{Name: name}))

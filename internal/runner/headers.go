@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/guiyi/guiyi/address"
-	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/rows"
 )
 
@@ -127,14 +126,6 @@ func (f *headerFinder) others() (positions []int, names []string) {
 		}
 	}
 	return positions, names
-}
-
-func columnNames(columns []table.Column) []string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	return names
 }
 
 // cell returns a library's cell without the padding of char(n) or of a space

@@ -109,7 +109,7 @@ func describe(job *Job, t *task, counts []linker.Counts) string {
 	line("where", job.Input.Where)
 	line("key", job.Key)
 	line("output", job.output().String())
-	line("columns", strings.Join(columnNames(t.outputColumns()), ", "))
+	line("columns", strings.Join(table.ColumnNames(t.outputColumns()), ", "))
 	for i, a := range job.Addresses {
 		line("address", strings.Join(t.addresses[i].Columns, " + "))
 		if a.Places.given() {

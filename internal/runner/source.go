@@ -20,7 +20,7 @@ func openTable(ctx context.Context, t Table, expect ...header) (table.Reader, *h
 	if err != nil {
 		return nil, nil, err
 	}
-	return reader, &headerFinder{names: columnNames(reader.Columns())}, nil
+	return reader, &headerFinder{names: table.ColumnNames(reader.Columns())}, nil
 }
 
 // openLibraryTable is openTable for the tables that --encoding does not reach.

@@ -160,7 +160,7 @@ func (s *filesSource) inPart(err error) error { return fmt.Errorf("%s: %w", s.pa
 // align finds the first file's columns in the current one.
 func (s *filesSource) align() error {
 	want, have := s.all[:s.own], s.current.columns()
-	names := columnNames(have)
+	names := ColumnNames(have)
 	s.order = s.order[:0]
 	for i, column := range want {
 		at := i
@@ -168,7 +168,7 @@ func (s *filesSource) align() error {
 			at, _ = rows.FindColumn(names, column.Name)
 		}
 		if at < 0 || len(have) != len(want) || slices.Contains(s.order, at) {
-			return fmt.Errorf("its columns are %.64q, but those of the files before it are %.64q", names, columnNames(want))
+			return fmt.Errorf("its columns are %.64q, but those of the files before it are %.64q", names, ColumnNames(want))
 		}
 		if !column.Type.holds(have[at].Type) {
 			return fmt.Errorf("column %q has another type than in the files before it", column.Name)

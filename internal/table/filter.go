@@ -41,7 +41,7 @@ func newFilter(ctx context.Context, src source, renamed []Column, where string) 
 		return nil, fmt.Errorf(`where: for a file write an expression such as city == "南京市" and age > 18: %w`, err)
 	}
 	f := &filteredSource{source: src, ctx: ctx, raw: chunk{Batch: new(rows.Batch)}}
-	binder := &columnBinder{renamed: renamed, original: columnNames(src.columns()), bound: map[ast.Node]*ast.IntegerNode{}}
+	binder := &columnBinder{renamed: renamed, original: ColumnNames(src.columns()), bound: map[ast.Node]*ast.IntegerNode{}}
 	var err error
 	f.program, err = expr.Compile(where, expr.Patch(binder), expr.Function(cellFunction, f.cell), expr.AsBool())
 	if binder.err != nil {
@@ -137,7 +137,7 @@ func (b *columnBinder) Visit(node *ast.Node) {
 }
 
 func (b *columnBinder) bind(node *ast.Node, name string) {
-	column, err := rows.FindColumn(columnNames(b.renamed), name)
+	column, err := rows.FindColumn(ColumnNames(b.renamed), name)
 	if err != nil {
 		if column = slices.Index(b.original, name); column < 0 {
 			b.err = err

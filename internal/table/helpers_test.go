@@ -81,7 +81,7 @@ func tryRead(t testing.TB, spec Spec) (g grid, lines []int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	g = grid{columnNames(r.Columns())}
+	g = grid{ColumnNames(r.Columns())}
 	err = eachBatch(r, func(batch *rows.Batch) error {
 		for row := range batch.Len() {
 			cells := make([]string, batch.Width())

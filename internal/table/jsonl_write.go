@@ -54,7 +54,7 @@ func (e *jsonEncoder) encode(dst []byte, s sides) ([]byte, error) {
 // NeedsNoJSONEscape reports whether cells has no quote, backslash or control
 // character but the tabs that end them.
 func NeedsNoJSONEscape(cells []byte, tabs int) bool {
-	return hasNone(cells, `"\`) && countControls(cells) == tabs
+	return hasNone(cells, `"\`) && CountControls(cells) == tabs
 }
 
 func appendJSONValue(dst []byte, cell string, k kind) []byte {

@@ -64,7 +64,7 @@ func createPostgres(ctx context.Context, spec Spec, columns []Column, options Cr
 
 // prepare creates the table that COPY is to fill.
 func (s *postgresSink) prepare(inputs []Spec) (target string, err error) {
-	for _, name := range slices.Concat(s.table.name, columnNames(s.columns)) {
+	for _, name := range slices.Concat(s.table.name, ColumnNames(s.columns)) {
 		if len(name) > maxNameBytes {
 			return "", fmt.Errorf("the name %q is longer than Postgres allows (%d bytes, 21 Chinese characters): rename it", name, maxNameBytes)
 		}
@@ -185,7 +185,7 @@ func (s *postgresSink) replace() (comment string, err error) {
 			return "", fmt.Errorf("the table's columns have to change: drop what depends on them, or write to another table: %w", err)
 		}
 	}
-	list := columnNames(s.columns)
+	list := ColumnNames(s.columns)
 	for i := range list {
 		list[i] = quoteName(list[i])
 	}
@@ -211,7 +211,7 @@ func (s *postgresSink) columnChanges() (changes []string, err error) {
 			OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = $1 AND attacl IS NOT NULL)`, oid).Scan(&needed); err != nil {
 		return nil, err
 	}
-	names, kept, next := columnNames(s.columns), make([]bool, len(s.columns)), 0
+	names, kept, next := ColumnNames(s.columns), make([]bool, len(s.columns)), 0
 	for _, column := range old {
 		i := slices.Index(names, column.Name)
 		if i < 0 || i != next && !needed {

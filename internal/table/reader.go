@@ -69,7 +69,7 @@ func rename(columns []Column, mapping map[string]string) ([]Column, error) {
 	if len(columns) > maxColumns {
 		return nil, errTooManyColumns
 	}
-	names, renamed := columnNames(columns), slices.Clone(columns)
+	names, renamed := ColumnNames(columns), slices.Clone(columns)
 	for _, from := range slices.Sorted(maps.Keys(mapping)) {
 		i, err := rows.FindColumn(names, from)
 		if err != nil {
@@ -78,7 +78,7 @@ func rename(columns []Column, mapping map[string]string) ([]Column, error) {
 		renamed[i].Name = mapping[from]
 	}
 	for _, to := range mapping {
-		if _, err := rows.FindColumn(columnNames(renamed), to); err != nil {
+		if _, err := rows.FindColumn(ColumnNames(renamed), to); err != nil {
 			return nil, fmt.Errorf("columns: %w", err)
 		}
 	}

@@ -24,8 +24,8 @@ func hasNone(text []byte, chars string) bool {
 	return true
 }
 
-// countControls counts the bytes below space.
-func countControls(text []byte) (n int) {
+// CountControls counts the bytes below space.
+func CountControls(text []byte) (n int) {
 	for ; len(text) >= 8; text = text[8:] {
 		w := binary.LittleEndian.Uint64(text)
 		n += bits.OnesCount64(^(w | w<<1 | w<<2) & topBits)

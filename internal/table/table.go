@@ -148,7 +148,8 @@ func (s Spec) describe(standard string) string {
 	return s.String()
 }
 
-func columnNames(columns []Column) []string {
+// ColumnNames returns the name of each column.
+func ColumnNames(columns []Column) []string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = column.Name

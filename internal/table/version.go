@@ -104,7 +104,7 @@ func (s *postgresSource) version(ctx context.Context, where string) (string, err
 	}
 	var sum string
 	err := s.table.QueryRow(ctx, "SELECT count(*) || ' ' || coalesce(sum(hash), 0) FROM ("+hashes+") h(hash)").Scan(&sum)
-	return fmt.Sprintf("%s %q %s", *storage, columnNames(s.all), sum), err
+	return fmt.Sprintf("%s %q %s", *storage, ColumnNames(s.all), sum), err
 }
 
 // hashOfCells returns SQL in which each cell's hash seeds the next. That is

@@ -96,7 +96,7 @@ func newSheetWriter(out io.Writer, columns []Column, name string) (*sheetWriter,
 	if len(columns) > maxColumns {
 		return nil, errTooManyColumns
 	}
-	header, err := (&sheetWriter{columns: textColumns(columnNames(columns))}).encode(nil, headerRow(columns))
+	header, err := (&sheetWriter{columns: textColumns(ColumnNames(columns))}).encode(nil, headerRow(columns))
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (w *sheetWriter) encode(dst []byte, s sides) (_ []byte, err error) {
 	var plain [len(s)]bool
 	for side, batch := range s {
 		cells := batch.Bytes()
-		plain[side] = hasNone(cells, "<>&") && countControls(cells) == batch.Len()*batch.Width() &&
+		plain[side] = hasNone(cells, "<>&") && CountControls(cells) == batch.Len()*batch.Width() &&
 			!bytes.Contains(cells, []byte("_x")) && !bytes.Contains(cells, []byte("\xef\xbf"))
 	}
 	for row := range s.len() {

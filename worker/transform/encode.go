@@ -2,12 +2,11 @@ package transform
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
+	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/linker"
 	"github.com/guiyi/guiyi/rows"
 )
@@ -69,7 +68,7 @@ func (e *encoder) encode(dst []byte, input, results *rows.Batch, delimiter Delim
 	hasMapSyntax := e.keys != nil && (has(results, '|') || has(results, '='))
 	if !hasEscape && !hasMapSyntax {
 		lines := e.appendLines(dst, input, results, delimiter, true)
-		if countControls(lines[len(dst):]) == input.Len()*len(e.fields) {
+		if table.CountControls(lines[len(dst):]) == input.Len()*len(e.fields) {
 			return lines
 		}
 		dst = lines[:len(dst)]
@@ -141,18 +140,4 @@ func (e *encoder) appendClean(dst []byte, value string, inMap bool) []byte {
 		}
 	}
 	return dst
-}
-
-// countControls counts the bytes below a space, which are those with none of their top three bits set.
-func countControls(text []byte) (count int) {
-	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text)
-		count += bits.OnesCount64(^(word | word<<1 | word<<2) & 0x8080808080808080)
-	}
-	for _, c := range text {
-		if c < ' ' {
-			count++
-		}
-	}
-	return count
 }
