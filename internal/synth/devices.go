@@ -49,6 +49,22 @@ func Devices(seed uint64, n int, junk bool) iter.Seq[[]string] {
 	}
 }
 
+// OnePerson invents n events of one person, in the columns of [Devices]. Every row has the same phone
+// or, if chained, shares one identifier with the row before it and another with the row after.
+func OnePerson(n int, chained bool) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		for event := range uint64(n) {
+			phone, install, oaid := phoneNumber(0), event%2, event%2
+			if chained {
+				phone, install, oaid = "", event/2, (event+1)/2
+			}
+			if !yield([]string{strconv.FormatUint(event+1, 10), phone, hex128(install, 1), dashed(hex128(oaid, 2)), "", "0"}) {
+				return
+			}
+		}
+	}
+}
+
 func (d dice) bit(percent int) uint64 {
 	if d.chance(percent) {
 		return 1

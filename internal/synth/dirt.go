@@ -32,12 +32,15 @@ const (
 	Ambiguous         Kind = "ambiguous"
 )
 
-// mix gives each kind its share of 100 queries, and its way of spoiling a draft.
-var mix = []struct {
+// dirt is a kind, its share of the queries, and its way of spoiling a draft.
+type dirt struct {
 	kind  Kind
 	share int
 	spoil func(*draft) (fits bool)
-}{
+}
+
+// mix is the dirt of 100 ordinary queries.
+var mix = []dirt{
 	{Clean, 10, (*draft).clean},
 	{LevelsLeftOut, 18, func(*draft) bool { return true }},
 	{EstateOnly, 10, (*draft).estateOnly},
@@ -60,14 +63,26 @@ var mix = []struct {
 	{Ambiguous, 2, (*draft).ambiguous},
 }
 
-func (l *estateLibrary) Queries(n int) []Query {
+// Queries returns n addresses with the ordinary mix of dirt.
+func (l *EstateLibrary) Queries(n int) []Query { return l.draw(n, mix) }
+
+// QueriesOf returns n addresses of the given kinds alone.
+func (l *EstateLibrary) QueriesOf(n int, kinds ...Kind) []Query {
+	return l.draw(n, slices.DeleteFunc(slices.Concat(mix, ugly), func(d dirt) bool { return !slices.Contains(kinds, d.kind) }))
+}
+
+func (l *EstateLibrary) draw(n int, mix []dirt) []Query {
+	shares := 0
+	for _, dirt := range mix {
+		shares += dirt.share
+	}
 	// In a tiny library no estate may suit a kind, which then gives way to another.
 	const attempts = 200
 	d := newDice(l.seed, queryStream)
 	queries := make([]Query, 0, n)
 	for len(queries) < n {
 		chosen := 0
-		for left := d.IntN(100); left >= mix[chosen].share; chosen++ {
+		for left := d.IntN(shares); left >= mix[chosen].share; chosen++ {
 			left -= mix[chosen].share
 		}
 		dirt := mix[chosen]
@@ -86,7 +101,7 @@ func (l *estateLibrary) Queries(n int) []Query {
 // draft is a query being written. It starts as an address with some levels left out.
 type draft struct {
 	dice
-	library *estateLibrary
+	library *EstateLibrary
 	estate  *estate
 	at      door
 	// The text is these four in order.
@@ -94,7 +109,7 @@ type draft struct {
 	path                          []string // the truth: IDs from the finest row up
 }
 
-func (l *estateLibrary) draft(d dice) *draft {
+func (l *EstateLibrary) draft(d dice) *draft {
 	e := &l.estates[d.IntN(len(l.estates))]
 	n := d.IntN(len(e.buildings))
 	if d.chance(70) {

@@ -33,7 +33,8 @@ func (b building) rows() int {
 	return 1 + int(max(b.units, 1))*int(b.floors)*int(b.doors)
 }
 
-type estateLibrary struct {
+// EstateLibrary is a [Library] of estates, their buildings and their rooms.
+type EstateLibrary struct {
 	seed    uint64
 	cities  [][]region
 	estates []estate
@@ -43,15 +44,15 @@ type estateLibrary struct {
 // Estates returns a library with the 14 columns of st_address, and rows for estates, their
 // phases, buildings and rooms. It has at least the given number of rows, since it ends with
 // a whole estate. It covers four cities, and more past a million rows.
-func Estates(seed uint64, rows int) Library {
+func Estates(seed uint64, rows int) *EstateLibrary {
 	const (
 		rowsPerCity = 250_000
 		twinEvery   = 40
 		fewest      = 8 // estates; enough for most kinds of query
 	)
-	l := &estateLibrary{seed: seed, names: names{}, cities: citiesFrom(rows/rowsPerCity, "上海市", "南京市", "东莞市", "成都市")}
+	l := &EstateLibrary{seed: seed, names: names{}, cities: citiesFrom(rows/rowsPerCity, "上海市", "南京市", "东莞市", "成都市")}
 	d := newDice(seed, libraryStream)
-	streets := streets{dice: d, towns: map[region]*neighbourhood{}, roads: map[string]names{}}
+	streets := newStreets(d)
 	for n := 1; rows > 0 || n <= fewest; n++ {
 		e := estate{id: "E" + strconv.Itoa(n), region: l.anyTown(d), buildingEnding: d.oneOf("栋", "栋", "幢", "号楼")}
 		phases := 0
@@ -83,7 +84,7 @@ func Estates(seed uint64, rows int) Library {
 	return l
 }
 
-func (l *estateLibrary) anyTown(d dice) region { return pick(d, pick(d, l.cities)) }
+func (l *EstateLibrary) anyTown(d dice) region { return pick(d, pick(d, l.cities)) }
 
 func (e estate) inPhases(d dice, n int) []estate {
 	phases := make([]estate, n)
@@ -113,6 +114,10 @@ type streets struct {
 	dice
 	towns map[region]*neighbourhood
 	roads map[string]names // by city
+}
+
+func newStreets(d dice) streets {
+	return streets{dice: d, towns: map[region]*neighbourhood{}, roads: map[string]names{}}
 }
 
 type neighbourhood struct {
@@ -150,11 +155,13 @@ func (s streets) place(e *estate) {
 	}
 }
 
-func (*estateLibrary) Columns() []string {
+// Columns names the cells of each row.
+func (*EstateLibrary) Columns() []string {
 	return strings.Fields("id province city county town community road road_no aoi sub_aoi building unit room address")
 }
 
-func (l *estateLibrary) Rows() iter.Seq[[]string] {
+// Rows makes the rows as it goes.
+func (l *EstateLibrary) Rows() iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		for i, e := range l.estates {
 			opensPhases := e.whole != "" && l.estates[i-1].whole != e.whole

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/guiyi/guiyi/internal/division"
 )
@@ -80,7 +81,7 @@ func (r region) top() string {
 }
 
 // cities returns the ordinary towns of the mainland, grouped by city, in code order.
-func cities() [][]region {
+var cities = sync.OnceValue(func() [][]region {
 	all := division.Builtin()
 	var groups [][]region
 	for _, d := range all {
@@ -98,7 +99,7 @@ func cities() [][]region {
 		groups[len(groups)-1] = append(groups[len(groups)-1], r)
 	}
 	return groups
-}
+})
 
 // citiesFrom returns the named cities and, if they are fewer than n, others to make it up.
 func citiesFrom(n int, names ...string) [][]region {

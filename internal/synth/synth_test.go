@@ -73,7 +73,7 @@ func TestKindsKeepTheirShares(t *testing.T) {
 }
 
 func TestSeedDecidesEverything(t *testing.T) {
-	for _, build := range []func(uint64, int) Library{Estates, Villages} {
+	for _, build := range []func(uint64, int) Library{func(seed uint64, rows int) Library { return Estates(seed, rows) }, Villages} {
 		a, b, other := build(7, 2000), build(7, 2000), build(8, 2000)
 		if !reflect.DeepEqual(slices.Collect(a.Rows()), slices.Collect(b.Rows())) || !reflect.DeepEqual(a.Queries(50), b.Queries(100)[:50]) {
 			t.Errorf("%T differs under one seed", a)
