@@ -34,6 +34,12 @@ const Schema = "guiyi_fleet"
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
+// SchemaVersion returns the version that this release gives the fleet's tables.
+func SchemaVersion() int {
+	files, _ := migrationFiles.ReadDir("migrations") // it is embedded
+	return len(files)
+}
+
 // ErrNewer means that a later release has upgraded the fleet's tables.
 var ErrNewer = errors.New("the fleet's tables are from a later release: upgrade this guiyi")
 
@@ -127,8 +133,7 @@ func (f *Fleet) migrate(ctx context.Context) error {
 // isCurrent spares the usual start the lock, which a frozen process could hold.
 // On any fault the answer is no, and migrating then reports the cause.
 func isCurrent(ctx context.Context, db querier, riverVersion int) bool {
-	ours, _ := migrationFiles.ReadDir("migrations")
-	current, _ := column[bool](ctx, db, "SELECT true WHERE (SELECT max(version_id) FROM versions) = $1 AND (SELECT max(version) FROM river_migration) >= $2", len(ours), riverVersion)
+	current, _ := column[bool](ctx, db, "SELECT true WHERE (SELECT max(version_id) FROM versions) = $1 AND (SELECT max(version) FROM river_migration) >= $2", SchemaVersion(), riverVersion)
 	return len(current) > 0
 }
 
