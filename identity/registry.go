@@ -46,7 +46,7 @@ func (r *registry) spell(buffer *[mintedLength]byte, serial uint32) string {
 	if serial == 0 {
 		return ""
 	}
-	if len(r.names.ends) > 0 && r.adopted[serial] != 0 {
+	if len(r.names.ends) > 0 && r.adopted[serial] != 0 && r.adopted[serial] != skipped {
 		return r.names.text(r.adopted[serial])
 	}
 	copy(buffer[:], mintedPrefix)

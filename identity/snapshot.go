@@ -23,7 +23,8 @@ import (
 	"github.com/guiyi/guiyi/internal/snapshot"
 )
 
-const formatVersion = 1
+// FormatVersion is that of the snapshots that this release writes.
+const FormatVersion = 1
 
 var errDamaged = errors.New("the identity graph is damaged or cut short: restore the store from a backup")
 
@@ -65,7 +66,7 @@ func (g *Graph) encodeManifest() []byte {
 
 // WriteTo writes the snapshot that Open takes.
 func (g *Graph) WriteTo(w io.Writer) (int64, error) {
-	file := snapshot.File{Kind: snapshot.Identities, Version: formatVersion, Sections: [][]byte{g.encodeManifest()}}
+	file := snapshot.File{Kind: snapshot.Identities, Version: FormatVersion, Sections: [][]byte{g.encodeManifest()}}
 	for _, section := range g.withPast().sections() {
 		file.Sections = append(file.Sections, section.Bytes())
 	}
@@ -75,13 +76,20 @@ func (g *Graph) WriteTo(w io.Writer) (int64, error) {
 // Open uses a snapshot in place. Its bytes, which may be a mapped file, must
 // start at a multiple of 8 and outlive the Graph.
 func Open(data []byte) (*Graph, error) {
-	file, err := snapshot.Decode(data)
+	g, err := snapshot.Read(data, readGraph)
+	if errors.Is(err, snapshot.ErrDamaged) {
+		err = errDamaged
+	}
+	return g, err
+}
+
+func readGraph(file snapshot.File) (*Graph, error) {
 	switch {
-	case err != nil || len(file.Sections) == 0:
+	case len(file.Sections) == 0:
 		return nil, errDamaged
 	case file.Kind != snapshot.Identities:
 		return nil, errors.New("this is a compiled library, not an identity graph")
-	case file.Version > formatVersion:
+	case file.Version > FormatVersion:
 		return nil, fmt.Errorf("the identity graph has format %d, from a later release: upgrade guiyi", file.Version)
 	}
 	var stored storedManifest
@@ -102,9 +110,7 @@ func Open(data []byte) (*Graph, error) {
 	for i, section := range sections {
 		section.Load(file.Sections[i+1])
 	}
-	isOtherLength := func(column *[]uint32) bool { return len(*column) != g.Rows() }
-	if len(g.time) != g.Rows() || slices.ContainsFunc(g.numberColumns(), isOtherLength) || g.PastRows < 0 || g.PastRows > g.Rows() ||
-		len(g.Undo) > 0 && (isOtherLength(&g.marks) || isOtherLength(&g.previous)) {
+	if !g.isSound() {
 		return nil, errDamaged
 	}
 	g.setLength(g.Rows() - g.PastRows)

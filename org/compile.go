@@ -192,7 +192,7 @@ func isHeadNoun(c char) bool {
 func (x *Index) weighCharacters() {
 	// A small registry says little about which characters are rare.
 	const commonCharacters = 2000
-	counts, total := make([]float64, 1<<16), 0.0
+	counts, total := make([]float64, allChars), 0.0
 	for i := range x.shapes {
 		chars, _ := x.chars(&x.shapes[i])
 		for _, c := range chars {

@@ -25,7 +25,10 @@ import (
 	"github.com/guiyi/guiyi/segment"
 )
 
-const formatVersion = 1
+// FormatVersion is that of the snapshots that this release writes.
+const FormatVersion = 1
+
+const allChars = 1 << 16
 
 // The cells of a row.
 const (
@@ -81,6 +84,14 @@ type shape struct {
 	traits        traits
 }
 
+// stem returns how many characters come before the 股份 that a stock company's shape ends with.
+func (s *shape) stem() int {
+	if s.form == stockForm {
+		return int(s.length) - len(stockWord)
+	}
+	return int(s.length)
+}
+
 type traits uint8
 
 const (
@@ -102,7 +113,7 @@ func (x *Index) compiledSections() []snapshot.Section {
 
 func (x *Index) encode() []byte {
 	columns, _ := json.Marshal(x.extraColumns) // strings always encode
-	file := snapshot.File{Kind: snapshot.Organisations, Version: formatVersion, Sections: [][]byte{columns}}
+	file := snapshot.File{Kind: snapshot.Organisations, Version: FormatVersion, Sections: [][]byte{columns}}
 	for _, section := range append(x.sections(), x.compiledSections()...) {
 		file.Sections = append(file.Sections, section.Bytes())
 	}
@@ -113,16 +124,21 @@ func (x *Index) encode() []byte {
 // start at a multiple of 8 and outlive the Index. One that another release made
 // is compiled again.
 func Open(data []byte) (*Index, error) {
-	file, err := snapshot.Decode(data)
-	if err != nil {
-		return nil, err
+	x, err := snapshot.Read(data, readIndex)
+	if err == nil && x.rarity == nil {
+		x.compile()
 	}
+	return x, err
+}
+
+// readIndex leaves the compiled fields empty if they are of another version.
+func readIndex(file snapshot.File) (*Index, error) {
 	if file.Kind != snapshot.Organisations {
 		return nil, errors.New("this snapshot is not of a registry: make one with `guiyi index --registry`")
 	}
 	x := &Index{}
 	sections := x.sections()
-	if file.Version == formatVersion {
+	if file.Version == FormatVersion {
 		sections = append(sections, x.compiledSections()...)
 	}
 	if len(file.Sections) <= len(sections) || json.Unmarshal(file.Sections[0], &x.extraColumns) != nil {
@@ -131,13 +147,22 @@ func Open(data []byte) (*Index, error) {
 	for i, section := range sections {
 		section.Load(file.Sections[i+1])
 	}
-	if len(x.ends) == 0 || x.ends[len(x.ends)-1] != uint64(len(x.texts)) {
+	if !snapshot.Divides(x.ends, len(x.texts)) || x.Rows()*x.width() != len(x.ends)-1 || file.Version == FormatVersion && !x.isSound() {
 		return nil, snapshot.ErrDamaged
 	}
-	if file.Version != formatVersion {
-		x.compile()
-	}
 	return x, nil
+}
+
+// isSound reports whether every position in the compiled fields lies within what it points into.
+func (x *Index) isSound() bool {
+	rows := x.Rows()
+	for i := range x.shapes {
+		s := &x.shapes[i]
+		if int(s.row) >= rows || int(s.start)+2*int(s.length) > len(x.parts) || int(s.brand) >= s.stem() {
+			return false
+		}
+	}
+	return len(x.rarity) == allChars && x.spellings.isSound(rows) && x.pieces.isSound(len(x.shapes))
 }
 
 // Rows returns the number of organisations.

@@ -1,6 +1,7 @@
 package org_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
@@ -11,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/guiyi/guiyi/internal/snapshot"
+	"github.com/guiyi/guiyi/internal/snapshot/snapshottest"
 	"github.com/guiyi/guiyi/org"
 	"github.com/guiyi/guiyi/rule"
 )
@@ -203,12 +205,34 @@ func FuzzNames(f *testing.F) {
 	})
 }
 
+func FuzzOpen(f *testing.F) {
+	names := strings.Fields("潍柴动力 维柴动力股份有限公司 工行南京分行 深圳天马微电子股份有限公司 澄溪茶业有限公司 安徽墨川文化公司 太阳能 北航")
+	for _, e := range registry {
+		names = append(names, e.Name, strings.Replace(e.Name, "有限公司", "", 1), string([]rune(e.Name)[1:]))
+	}
+	snapshottest.Fuzz(f, compile(f, registry), func(t *testing.T, data []byte) {
+		x, err := org.Open(data)
+		if err != nil {
+			if !errors.Is(err, snapshot.ErrDamaged) {
+				t.Fatal(err)
+			}
+			return
+		}
+		linker(t, data, "南京")(names...)
+		for row := range x.Rows() {
+			if found, ok := x.Resolve(x.Entry(row).ID); ok && found >= x.Rows() {
+				t.Errorf("row %d of %d", found, x.Rows())
+			}
+		}
+	})
+}
+
 // A stored snapshot is matched by today's code, so whatever changes how names
-// are split or keyed, the word lists included, needs a new formatVersion.
+// are split or keyed, the word lists included, needs a new FormatVersion.
 func TestCompiledFormChangesOnlyWithItsVersion(t *testing.T) {
 	data := compile(t, registry)
 	file, err := snapshot.Decode(data)
 	if got, want := fmt.Sprintf("%d %08x", file.Version, crc32.ChecksumIEEE(data)), "1 87deb588"; err != nil || got != want {
-		t.Errorf("the version and checksum are %s, and were %s (%v): raise formatVersion, then write them here", got, want, err)
+		t.Errorf("the version and checksum are %s, and were %s (%v): raise FormatVersion, then write them here", got, want, err)
 	}
 }

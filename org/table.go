@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/guiyi/guiyi/internal/snapshot"
 )
 
 // keyKind says what a key of a table spells.
@@ -53,6 +55,14 @@ func (t *table) bucketOf(key uint64) uint64 { return key >> 32 * uint64(len(t.st
 func (t *table) bucket(key uint64) []item {
 	b := t.bucketOf(key)
 	return t.items[t.starts[b]:t.starts[b+1]]
+}
+
+func (t *table) isSound(rows int) bool {
+	var highest uint32
+	for i := range t.items {
+		highest = max(highest, t.items[i].row)
+	}
+	return len(t.starts) > 1 && snapshot.Divides(t.starts, len(t.items)) && (len(t.items) == 0 || int(highest) < rows)
 }
 
 // newTable keeps the order of each key's items.

@@ -67,10 +67,8 @@ func (m *matcher) typo(chars []char) []candidate {
 	for _, at := range m.gathered() {
 		s := &m.Index.shapes[at]
 		full, tags := m.chars(s)
+		full = full[:s.stem()]
 		odds := evidence
-		if s.form == stockForm {
-			full = full[:len(full)-len(stockWord)]
-		}
 		switch n.form {
 		case noForm:
 			odds += s.fame() - 1

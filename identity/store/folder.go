@@ -77,10 +77,14 @@ func (f folder) head() (h head, err error) {
 }
 
 // checkNeverWritten keeps a store that has lost its head from passing for a new
-// one, which would give its IDs out again. A head is written before any graph.
+// one, which would give its IDs out again. A head is written before any
+// graph or list of changes.
 func (f folder) checkNeverWritten() error {
-	graphs, _ := os.ReadDir(f.path(graphsFolder))
-	if !slices.ContainsFunc(graphs, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), graphExtension) }) {
+	holds := func(subfolder, extension string) bool {
+		entries, _ := os.ReadDir(f.path(subfolder))
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), extension) })
+	}
+	if !holds(graphsFolder, graphExtension) && !holds(runsFolder, changesExtension) {
 		return nil
 	}
 	if _, err := os.Stat(f.path(headName)); err == nil {
@@ -183,7 +187,7 @@ func (f folder) changes(ctx context.Context, run int, each func(Change) error) e
 	}
 	text, err := gzip.NewReader(file)
 	if err != nil {
-		return fmt.Errorf("%s: %w", file.Name(), err)
+		return fmt.Errorf("%s: %w: %w", file.Name(), err, errDamaged)
 	}
 	reader := csv.NewReader(text)
 	reader.FieldsPerRecord, reader.ReuseRecord = len(changeColumns), true
@@ -192,7 +196,7 @@ func (f folder) changes(ctx context.Context, run int, each func(Change) error) e
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			return fmt.Errorf("%s: %w", file.Name(), err)
+			return fmt.Errorf("%s: %w: %w", file.Name(), err, errDamaged)
 		case !header:
 			if err := each(Change{record[0], record[1], record[2]}); err != nil {
 				return err

@@ -87,6 +87,17 @@ func TestDamagedFolderNeverPassesForNew(t *testing.T) {
 	}
 }
 
+func TestHalfCopiedFolderIsRefused(t *testing.T) {
+	folder := newFolder(t)
+	run(t, folder, job("a", false), crowd(0, 3)...)
+	must(t, os.Truncate(filepath.Join(folder, "runs/1.csv.gz"), 20))
+	wantError(t, store.Changes(t.Context(), folder, 1, func(store.Change) error { return nil }), "damaged")
+
+	must(t, os.RemoveAll(filepath.Join(folder, "graphs")))
+	must(t, os.Remove(filepath.Join(folder, "guiyi-store.json")))
+	wantError(t, tryRun(t.Context(), folder, job("a", false), crowd(0, 3)...), "damaged")
+}
+
 func TestNoFileHoldsAForgottenValue(t *testing.T) {
 	folder := newFolder(t)
 	people := crowd(0, 9)

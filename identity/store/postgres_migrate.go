@@ -24,6 +24,12 @@ var migrationFiles embed.FS
 // tableSuffixes are what the first migration adds to a store's name.
 var tableSuffixes = []string{"_graph", "_rows", "_nodes", "_identities", "_quarantine", "_decisions", "_runs", "_changes"}
 
+// SchemaVersion returns that of the tables in Postgres, as this release makes them.
+func SchemaVersion() int {
+	files, _ := migrationFiles.ReadDir("migrations") // it is embedded
+	return len(files)
+}
+
 // migrate makes or upgrades the tables. The caller holds the store's lock.
 //
 // It uses a connection of its own, so that the locks of ALTER TABLE are gone

@@ -18,6 +18,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -94,8 +95,32 @@ func (f File) pieces() [][]byte {
 
 // Decode checks data and returns sections that share its memory.
 func Decode(data []byte) (File, error) {
-	if len(data) < lengthsAt || string(data[:checksumAt]) != Magic ||
-		binary.LittleEndian.Uint64(data[checksumAt:]) != xxh3.Hash(data[kindAt:]) {
+	return Read(data, func(file File) (File, error) { return file, nil })
+}
+
+// Read returns what load makes of data's sections. It checks the checksum
+// meanwhile, so load must bear any bytes; a wrong checksum outranks its error.
+func Read[T any](data []byte, load func(File) (T, error)) (none T, err error) {
+	file, err := split(data)
+	if err != nil {
+		return none, err
+	}
+	sum := make(chan uint64, 1)
+	go func() { sum <- xxh3.Hash(data[kindAt:]) }()
+	loaded, err := load(file)
+	if <-sum != binary.LittleEndian.Uint64(data[checksumAt:]) {
+		return none, ErrDamaged
+	}
+	return loaded, err
+}
+
+// Divides reports whether bounds cut an array of this length into consecutive parts.
+func Divides[T uint32 | uint64](bounds []T, length int) bool {
+	return len(bounds) > 0 && uint64(bounds[len(bounds)-1]) == uint64(length) && slices.IsSorted(bounds)
+}
+
+func split(data []byte) (File, error) {
+	if len(data) < lengthsAt || string(data[:checksumAt]) != Magic {
 		return File{}, ErrDamaged
 	}
 	file := File{Kind: Kind(binary.LittleEndian.Uint32(data[kindAt:])), Version: binary.LittleEndian.Uint32(data[versionAt:])}
