@@ -98,10 +98,11 @@ func (c coordinator) plan(ctx context.Context, r *runner.Runner, a *fleet.Attemp
 
 func finish(ctx context.Context, r *runner.Runner, a *fleet.Attempt) (err error) {
 	// A run that has passed the guard may already be in the store.
-	finishing := runner.Finishing{Force: a.Run.Forced || a.Run.Committing, Fence: a.BeginPublishing}
+	finishing := runner.Finishing{Force: a.Run.Forced || a.Run.Committing}
 	if finishing.Staged, err = a.Staged(a.Run); err != nil {
 		return err
 	}
+	finishing.Fence = a.BeginPublishing
 	if finishing.Counts, err = a.Counts(ctx); err != nil {
 		return err
 	}
@@ -128,6 +129,7 @@ func rollBack(ctx context.Context, r *runner.Runner, a *fleet.Attempt) error {
 	if err != nil {
 		return err
 	}
+	undone.Fence = a.Confirm
 	previous, err := a.Previous(ctx)
 	if err != nil {
 		return err

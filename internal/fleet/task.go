@@ -93,6 +93,11 @@ func (a *Attempt) change(ctx context.Context, apply func(*change) error) error {
 	})
 }
 
+// Confirm fails if the turn has ended.
+func (a *Attempt) Confirm(ctx context.Context) error {
+	return a.change(ctx, func(*change) error { return nil })
+}
+
 // conclude is a change that ends the task in the same transaction. River's own
 // record comes later, and a crash between the two would deliver the task again.
 func (a *Attempt) conclude(ctx context.Context, apply func(*change) error) error {
@@ -169,7 +174,7 @@ func (a *Attempt) perform(ctx context.Context) (err error) {
 			err = fmt.Errorf("a fault in guiyi: %v", fault)
 		}
 	}()
-	if err := a.change(ctx, func(*change) error { return nil }); err != nil {
+	if err := a.Confirm(ctx); err != nil {
 		return err
 	}
 	a.Log = a.Log.With("job", a.Run.Job)

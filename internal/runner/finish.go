@@ -20,6 +20,9 @@ type Staged struct {
 	// Shard returns a [Shard]'s data, and Results what [Stage.Process] made of
 	// it. A [Job.Direct] job needs neither.
 	Shard, Results func(ctx context.Context, number int) ([]byte, error)
+	// Fence, if not nil, is called before the first step that cannot be
+	// taken back. If it fails, nothing is published or restored.
+	Fence func(context.Context) error
 }
 
 // Finishing is a run to publish.
@@ -33,9 +36,6 @@ type Finishing struct {
 	// Before is the last run that was published to a file output, or nil. A
 	// Postgres output keeps its own record.
 	Before *Outcome
-	// Fence, if not nil, is called just before the first step that cannot be
-	// taken back. If it fails, nothing is published.
-	Fence func(context.Context) error
 }
 
 // Outcome is what a run came to. It can be kept as JSON.
@@ -155,6 +155,9 @@ func (f Finishing) checkLoaded(ctx context.Context, tx pgx.Tx) error {
 // finishShards writes the output from the shards and their results. It asks
 // the guard first, which spares a held run its merge.
 func (r *Runner) finishShards(ctx context.Context, f Finishing, summary *Summary) error {
+	if err := f.Job.discardDrafts(); err != nil {
+		return err
+	}
 	rows := &shardPasses{Runner: r, run: f.Staged, counts: f.Counts}
 	c := conclusion{Runner: new(*r), job: f.Job, run: f.Plan.Run, rows: rows, summary: summary, force: f.Force, fence: f.Fence}
 	c.AllowEmpty = c.AllowEmpty || f.Force

@@ -53,6 +53,9 @@ func (r *Runner) rollback(ctx context.Context, run Staged, previous *Staged) (er
 	case previous == nil:
 		return usagef("%s cannot be written again, since no earlier run of it is kept", run.Job.Output)
 	default:
+		if err := run.Job.discardDrafts(); err != nil {
+			return err
+		}
 		output, err := previous.Job.create(ctx, run.Job.Output, previous.Plan.Output)
 		if err != nil {
 			return err
@@ -60,6 +63,11 @@ func (r *Runner) rollback(ctx context.Context, run Staged, previous *Staged) (er
 		back = fileRestoration{fileOutput{Writer: output}, &shardPasses{Runner: r, run: *previous}, run.Job}
 	}
 	defer back.Abort()
+	if run.Fence != nil {
+		if err := run.Fence(ctx); err != nil {
+			return err
+		}
+	}
 	if !run.Job.stores() {
 		return inTurn(func() error { return back.prepare(ctx, nil, false) }, func() error { return back.commit(ctx) })
 	}

@@ -88,7 +88,7 @@ func createReplacement(path string, old fs.FileInfo) (*replacement, error) {
 			return nil, errors.New("the file is read-only")
 		}
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".guiyi-"+rand.Text()+".tmp")
+	temporary := filepath.Join(filepath.Dir(path), draftPrefix(path)+rand.Text()+".tmp")
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the folder %s: %w", filepath.Dir(path), withoutPath(err))
