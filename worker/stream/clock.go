@@ -37,6 +37,11 @@ func (c *clock) observe(t, furthest, window instant) {
 	}
 }
 
+// jump is the start of the stream's clock, or a step of more than a leap.
+type jump struct{ from, to instant }
+
+var noJump = jump{never, never}
+
 // partition is how far one partition has come.
 type partition struct {
 	clock

@@ -99,6 +99,9 @@ func (c *consumer) take(p *partition, r *Record) error {
 	}
 	t, err := d.readTime()
 	timed := err == nil && !t.IsZero()
+	if timed {
+		c.windows.doubt(t.UnixMilli(), c.wall)
+	}
 	future := timed && c.isFuture(t.UnixMilli())
 	switch {
 	case !keeps:

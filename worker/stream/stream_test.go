@@ -97,6 +97,19 @@ func TestStoppingCommitsOnlyWhatIsWritten(t *testing.T) {
 	}
 }
 
+func TestAReplayOutlastsAStartInTheFarFuture(t *testing.T) {
+	folder, events := t.TempDir(), `{"k":"x","ts":"2099-01-01"}`+"\n"+`{"k":"y","ts":"2099-01-02"}`+"\n"
+	for i := range 100 {
+		events += fmt.Sprintf(`{"k":%d,"ts":%d}`+"\n", i, epoch+i)
+	}
+	writeFile(t, filepath.Join(folder, "in.jsonl"), events)
+	job := loadJob(t, folder, "{input: in.jsonl, output: out.jsonl, stream: {time: ts, key: k, window: 10s, dead_letter: dead.jsonl}}")
+	summary, err := Run(t.Context(), &runner.Runner{Threads: 1, Log: io.Discard}, job, new(channelSource).options())
+	if err != nil || summary.Written != 102 {
+		t.Error(summary, err)
+	}
+}
+
 func TestAChangedLibraryIsPickedUp(t *testing.T) {
 	const address = "江苏省南京市鼓楼区青石路18号"
 	folder := t.TempDir()

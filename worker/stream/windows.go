@@ -45,13 +45,15 @@ type windows struct {
 	open       []*window // by end
 	// furthest is the highest clock that a partition has had.
 	furthest instant
+	jump     jump
+	observed int64 // events that told the time
 	elapsed  time.Duration
 	// ready is what closed windows have let out, in order of time within each.
 	ready []*entry
 }
 
 func newWindows(timing runner.Timing) *windows {
-	return &windows{Timing: timing, partitions: map[int32]*partition{}, furthest: never}
+	return &windows{Timing: timing, partitions: map[int32]*partition{}, furthest: never, jump: noJump}
 }
 
 func (w *windows) partition(id int32) *partition {
@@ -63,11 +65,30 @@ func (w *windows) partition(id int32) *partition {
 	return p
 }
 
+// doubt takes the clocks' last jump back if an event at t shows it to be wrong: the event is far behind where they
+// landed, and either the stream has hardly begun, or the machine's clock sides with the event. Call it before place.
+func (w *windows) doubt(t, wall instant) {
+	if t >= w.jump.to-w.Window.Milliseconds()-leap {
+		return
+	}
+	if w.observed >= leapWitnesses && (w.jump.to <= wall+leap || t > wall+leap || t < w.jump.from-w.Lateness.Milliseconds()) {
+		return
+	}
+	w.furthest, w.jump = w.jump.from, noJump
+	for _, p := range w.partitions {
+		p.now, p.closed = min(p.now, w.furthest), min(p.closed, w.furthest-w.Lateness.Milliseconds())
+	}
+}
+
 // observe notes the time of an event, whether or not it is kept. Call it after place.
 func (w *windows) observe(p *partition, t time.Time) {
 	before := p.now
 	p.silent = 0
+	w.observed++
 	if p.observe(t.UnixMilli(), w.furthest, w.Window.Milliseconds()); p.now != before {
+		if p.now > w.furthest+w.Window.Milliseconds()+leap {
+			w.jump = jump{from: w.furthest, to: p.now}
+		}
 		w.furthest = max(w.furthest, p.now)
 		w.advance()
 	}

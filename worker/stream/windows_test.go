@@ -12,7 +12,11 @@ import (
 	"github.com/guiyi/guiyi/internal/runner"
 )
 
-const epoch = 1_700_000_000
+const (
+	epoch = 1_700_000_000
+	// machineTime is ten days after the events begin.
+	machineTime = epoch*1000 + 10*day
+)
 
 func testWindows(partitions int32) *windows {
 	w := newWindows(runner.Timing{Window: 10 * time.Second, Lateness: 2 * time.Second, Idle: time.Second})
@@ -26,6 +30,7 @@ func feed(w *windows, id int32, key string, second int64) (origin, placement) {
 	p := w.partition(id)
 	o := origin{time.Unix(epoch+second, 0), max(p.next, 0), id}
 	p.next = o.offset + 1
+	w.doubt(o.time.UnixMilli(), machineTime)
 	_, placed := w.place(p, []byte(key), o)
 	w.observe(p, o.time)
 	return o, placed
@@ -125,7 +130,7 @@ func TestSupersededEventsHoldNoOffset(t *testing.T) {
 }
 
 func TestEventsFarAheadMakeNoneLate(t *testing.T) {
-	for _, strays := range [][]int64{{0}, {1}, {2}, {50}, {50, 51, 52}} {
+	for _, strays := range [][]int64{{0}, {1}, {2}, {0, 1}, {1, 2}, {0, 1, 2, 3, 4, 5, 6}, {50}, {50, 51, 52}} {
 		w := testWindows(1)
 		for i := range int64(100) {
 			second := i
@@ -142,6 +147,42 @@ func TestEventsFarAheadMakeNoneLate(t *testing.T) {
 		w.partition(0).behind = true
 		if w.tick(time.Minute); w.offsets()[0] != 90 {
 			t.Errorf("with strays %v, the offset is %d", strays, w.offsets()[0])
+		}
+	}
+}
+
+func TestAnyRunOfEventsAheadOfTheMachineMakesNoneLate(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const now = machineTime/1000 - epoch
+		w, first := testWindows(2), rapid.SampledFrom([]int64{0, 1, 5, 50}).Draw(t, "first")
+		strays, ahead := rapid.Int64Range(1, 40).Draw(t, "strays"), rapid.SampledFrom([]int64{3600, 8 * 3600, 1e9}).Draw(t, "ahead")
+		partitions := rapid.Int64Range(1, 2).Draw(t, "partitions")
+		w.tick(time.Minute) // a partition that is left out is idle
+		for i := range int64(200) {
+			second := now + i
+			if first <= i && i < first+strays {
+				second += ahead
+			}
+			if _, placed := feed(w, int32(i%partitions), fmt.Sprint(i), second); placed == placedLate {
+				t.Fatalf("event %d is late", i)
+			}
+		}
+		if _, placed := feed(w, 0, "old", now+150); placed != placedLate {
+			t.Fatal("the clock has not gone on")
+		}
+	})
+}
+
+func TestAnOldEventMovesNoClockBack(t *testing.T) {
+	for name, start := range map[string]int64{"a stream of the past": 0, "a stream ahead of the machine": 1e8} {
+		w := testWindows(1)
+		for i := range int64(20) {
+			feed(w, 0, "a", start+i)
+		}
+		for range 20 {
+			if _, placed := feed(w, 0, "a", start-7200); placed != placedLate {
+				t.Fatalf("in %s, an old event is not late", name)
+			}
 		}
 	}
 }
