@@ -106,23 +106,26 @@ func (c *cache) load(ctx context.Context, from source, hash string) (mmap.MMap, 
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if err = from(ctx, file, hash); err == nil {
+	if err = errors.Join(from(ctx, file, hash), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(file.Name()))
 	}
-	return mmap.Map(file, mmap.RDONLY, 0)
+	return mapFile(path)
 }
 
-func mapChecked(path, hash string) (mmap.MMap, error) {
+func mapFile(path string) (mmap.MMap, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := mmap.Map(file, mmap.RDONLY, 0)
+	return mmap.Map(file, mmap.RDONLY, 0)
+}
+
+func mapChecked(path, hash string) (mmap.MMap, error) {
+	data, err := mapFile(path)
 	if err == nil && runner.Hash(data) != hash {
 		return nil, errors.Join(errors.New("damaged"), data.Unmap())
 	}

@@ -28,8 +28,8 @@ import (
 	"github.com/guiyi/guiyi/internal/runner"
 )
 
-// Schema holds the fleet's tables, and River's.
-const Schema = "guiyi_fleet"
+// schemaName holds the fleet's tables, and River's.
+const schemaName = "guiyi_fleet"
 
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
@@ -40,8 +40,8 @@ func SchemaVersion() int {
 	return len(files)
 }
 
-// ErrNewer means that a later release has upgraded the fleet's tables.
-var ErrNewer = errors.New("the fleet's tables are from a later release: upgrade this guiyi")
+// errNewer means that a later release has upgraded the fleet's tables.
+var errNewer = errors.New("the fleet's tables are from a later release: upgrade this guiyi")
 
 // Fleet is a connection to a fleet's database. It is safe for concurrent use.
 type Fleet struct {
@@ -61,7 +61,7 @@ func Open(ctx context.Context, url string) (_ *Fleet, err error) {
 		return nil, err
 	}
 	if err = f.migrate(ctx); err == nil {
-		f.queue, err = river.NewClient(riverpgxv5.New(f.pool), &river.Config{Schema: Schema, FetchCooldown: river.FetchCooldownMin, Logger: slog.New(slog.DiscardHandler)})
+		f.queue, err = river.NewClient(riverpgxv5.New(f.pool), &river.Config{Schema: schemaName, FetchCooldown: river.FetchCooldownMin, Logger: slog.New(slog.DiscardHandler)})
 	}
 	if err != nil {
 		f.Close()
@@ -77,7 +77,7 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 	if !postgres.IsURL(url) || strings.Contains(url, "#") {
 		return nil, errors.New("name a database and no table, as in postgres://user@host/db (a # in a password is written %23)")
 	}
-	connection, _, err := postgres.Parse(url + "#" + Schema)
+	connection, _, err := postgres.Parse(url + "#" + schemaName)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 	// No transaction here waits for anything but the server, so one that idles
 	// belongs to a frozen process, and would hold its locks for good.
 	connection.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(DefaultLease.Milliseconds(), 10)
-	connection.RuntimeParams["search_path"] = Schema
+	connection.RuntimeParams["search_path"] = schemaName
 	connection.RuntimeParams["default_transaction_isolation"] = "read committed"
 	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	// Connections open on demand, and a heartbeat must never wait for one.
@@ -98,7 +98,7 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 
 // migrate brings River's tables and ours up to date, one process at a time.
 func (f *Fleet) migrate(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(f.pool), &rivermigrate.Config{Schema: Schema, Logger: slog.New(slog.DiscardHandler)})
+	migrator, err := rivermigrate.New(riverpgxv5.New(f.pool), &rivermigrate.Config{Schema: schemaName, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
@@ -112,19 +112,19 @@ func (f *Fleet) migrate(ctx context.Context) error {
 	}
 	lock := pooled.Hijack()
 	defer postgres.Close(lock) // the lock goes with the connection, however that ends
-	if _, err := lock.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 0))", Schema); err != nil {
+	if _, err := lock.Exec(ctx, "SELECT pg_advisory_lock(hashtextextended($1, 0))", schemaName); err != nil {
 		return err
 	}
 	// IF NOT EXISTS would need the right to make a schema even where there is one.
 	var exists bool
-	if err = lock.QueryRow(ctx, "SELECT to_regnamespace($1) IS NOT NULL", Schema).Scan(&exists); err == nil && !exists {
-		_, err = lock.Exec(ctx, "CREATE SCHEMA "+Schema)
+	if err = lock.QueryRow(ctx, "SELECT to_regnamespace($1) IS NOT NULL", schemaName).Scan(&exists); err == nil && !exists {
+		_, err = lock.Exec(ctx, "CREATE SCHEMA "+schemaName)
 	}
 	if err == nil {
 		err = f.migrateOurs(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("preparing the schema %s: %w", Schema, err)
+		return fmt.Errorf("preparing the schema %s: %w", schemaName, err)
 	}
 	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	return err
@@ -144,7 +144,7 @@ func (f *Fleet) migrateOurs(ctx context.Context) error {
 	}
 	db := stdlib.OpenDBFromPool(f.pool)
 	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(Schema+".versions"), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(schemaName+".versions"), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (f *Fleet) migrateOurs(ctx context.Context) error {
 	case err != nil || current == latest:
 		return err
 	case current > latest:
-		return ErrNewer
+		return errNewer
 	}
 	_, err = provider.Up(ctx)
 	return err

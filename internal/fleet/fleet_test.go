@@ -38,8 +38,8 @@ func TestTablesStayInTheirSchemaAndRefuseAnOlderRelease(t *testing.T) {
 		t.Errorf("%d relations are in public", n)
 	}
 	r.exec("INSERT INTO versions (version_id, is_applied) VALUES (1000, true)")
-	if _, err := Open(t.Context(), r.url); !errors.Is(err, ErrNewer) {
-		t.Errorf("got %v, want ErrNewer", err)
+	if _, err := Open(t.Context(), r.url); !errors.Is(err, errNewer) {
+		t.Errorf("got %v, want errNewer", err)
 	}
 }
 

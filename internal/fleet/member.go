@@ -109,7 +109,7 @@ func (m *member) connect(ctx context.Context) (_ *river.Client[pgx.Tx], err erro
 	workers := river.NewWorkers()
 	river.AddWorker(workers, taskWorker{member: m})
 	queue, err := river.NewClient(riverpgxv5.New(m.pool), &river.Config{
-		ID: m.name, Schema: Schema, Workers: workers,
+		ID: m.name, Schema: schemaName, Workers: workers,
 		Logger:            slog.New(warningsOnly{m.Log.Handler()}),
 		Queues:            map[string]river.QueueConfig{string(m.Role): {MaxWorkers: m.Slots}},
 		JobTimeout:        -1, // which also keeps River's rescuer away

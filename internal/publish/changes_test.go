@@ -117,7 +117,7 @@ func TestCounter(t *testing.T) {
 		results.AppendValues(strings.Split(row, ",")...)
 	}
 	counter := NewCounter([]Link{AddressLink("", nil, 7)}, columns)
-	counter.Count(&results)
+	counter.CountWith(nil, &results)
 	total := counter.Figures()
 	total.Add(counter.Figures())
 	equal(t, total, Figures{12, []LinkFigures{{

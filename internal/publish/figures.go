@@ -12,8 +12,8 @@ import (
 	"github.com/guiyi/guiyi/rows"
 )
 
-// ReportedPlaces is how many unlinked places a Report keeps.
-const ReportedPlaces = 20
+// reportedPlaces is how many unlinked places a Report keeps.
+const reportedPlaces = 20
 
 const (
 	keptPlaces    = 1000 // of each part of a run, so that a place common overall is rarely missed
@@ -59,7 +59,7 @@ func (f *Figures) Trim() {
 	for i := range f.Links {
 		var kept []Place
 		for _, place := range f.Links[i].Unlinked {
-			if len(kept) < ReportedPlaces && place.Status != address.Ambiguous.String() {
+			if len(kept) < reportedPlaces && place.Status != address.Ambiguous.String() {
 				kept = append(kept, Place{Name: place.Name, Rows: place.Rows})
 			}
 		}
@@ -178,10 +178,7 @@ func NewCounter(links []Link, results []string) *Counter {
 // each place, from these columns of the input.
 func (c *Counter) KeepExamples(link int, columns []int) { c.links[link].text = columns }
 
-// Count counts a batch of results.
-func (c *Counter) Count(results *rows.Batch) { c.CountWith(nil, results) }
-
-// CountWith is Count after KeepExamples. Input has a row for each of results.
+// CountWith counts a batch of results. Input has a row for each, or is nil if no link keeps examples.
 func (c *Counter) CountWith(input, results *rows.Batch) {
 	c.rows += int64(results.Len())
 	for i := range c.links {
