@@ -321,10 +321,11 @@ func outputColumns(input []table.Column, l *linker.Linker, config linker.Config)
 	if spec := config.Identity; spec != nil && spec.Graph == nil {
 		results = append(results, linker.IDColumns(spec.Prefix)...)
 	}
-	return append(columns, typedColumns(results)...)
+	return append(columns, TypedColumns(results)...)
 }
 
-func typedColumns(results []linker.Column) (columns []table.Column) {
+// TypedColumns returns the columns of a table that holds these results.
+func TypedColumns(results []linker.Column) (columns []table.Column) {
 	for _, result := range results {
 		column := table.Column{Name: result.Name}
 		if result.Whole {

@@ -127,4 +127,4 @@ func (j *Job) Links() bool { return len(j.Addresses)+len(j.Orgs) > 0 || j.Identi
 func (j *Job) OutputOptions() table.CreateOptions { return j.createOptions() }
 
 // ResultColumns returns the types of the columns that the linker adds.
-func (o *Opened) ResultColumns() []table.Column { return typedColumns(o.Columns()) }
+func (o *Opened) ResultColumns() []table.Column { return TypedColumns(o.Columns()) }
