@@ -140,11 +140,11 @@ func (c *evalCommand) Run(ctx context.Context, r *runner.Runner) error {
 }
 
 type runCommand struct {
-	Job        string            `arg:"" help:"The job file."`
+	Job        string            `arg:"" placeholder:"FILE" help:"The job file."`
 	Set        map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Give a value to a variable in the job file. Repeat for more."`
 	DryRun     bool              `help:"Check the job and its tables, show how identities would change, and write nothing."`
 	Output     string            `short:"o" env:"-" placeholder:"TABLE" help:"Write here instead of to the job's output."`
-	Encoding   string            `env:"-" placeholder:"NAME" help:"The input's text encoding, in place of the job's."`
+	Encoding   string            `env:"-" placeholder:"ENCODING" help:"The input's text encoding, in place of the job's."`
 	Overwrite  bool              `help:"Allow replacing a Postgres table that guiyi did not make."`
 	AllowEmpty bool              `env:"-" help:"Allow an input with no identifiers to replace the job's rows in its store."`
 	Publishing publishingFlags   `embed:""`

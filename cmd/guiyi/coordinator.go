@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"log/slog"
 	"os"
 	"time"
@@ -30,7 +29,7 @@ type processFlags struct {
 
 func (f *processFlags) settings(flags *cli) (fleet.Settings, error) {
 	if f.Attempts < 1 || f.Attempts > 1000 || f.Lease < time.Second {
-		return fleet.Settings{}, runner.UsageError{Err: errors.New("--attempts is from 1 to 1000, and --lease at least 1s")}
+		return fleet.Settings{}, wrongCall("--attempts is from 1 to 1000, and --lease at least 1s")
 	}
 	level := slog.LevelInfo
 	if flags.Quiet {
@@ -66,7 +65,7 @@ func (c *coordinatorCommand) Run(r *runner.Runner, flags *cli) error {
 		return err
 	}
 	if c.ShardRows < 1 || c.Runs < 1 || c.Keep <= 0 || c.History <= 0 {
-		return runner.UsageError{Err: errors.New("--shard-rows, --runs, --keep and --history must be above 0")}
+		return wrongCall("--shard-rows, --runs, --keep and --history must be above 0")
 	}
 	ctx, stop := untilStopped()
 	defer stop()

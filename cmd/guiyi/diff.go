@@ -14,12 +14,12 @@ import (
 const defaultSample = 10_000
 
 type diffCommand struct {
-	JobA string            `arg:"" name:"job-a" help:"The job file as it is now."`
-	JobB string            `arg:"" name:"job-b" help:"The job file to compare with it."`
+	JobA string            `arg:"" name:"job-a" placeholder:"FILE" help:"The job file as it is now."`
+	JobB string            `arg:"" name:"job-b" placeholder:"FILE" help:"The job file to compare with it."`
 	Set  map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Give a value to a variable in the job files. Repeat for more."`
 
 	Input     string `env:"-" placeholder:"TABLE" group:"input" help:"Take the rows from here, instead of from the jobs' input."`
-	Encoding  string `env:"-" placeholder:"NAME" group:"input" help:"The input's text encoding, in place of the job's."`
+	Encoding  string `env:"-" placeholder:"ENCODING" group:"input" help:"The input's text encoding, in place of the job's."`
 	Sample    *int   `xor:"rows" placeholder:"N" group:"input" help:"Compare this many rows, drawn from the whole input (default: 10000)."`
 	All       bool   `xor:"rows" group:"input" help:"Compare every row."`
 	Seed      uint64 `default:"1" group:"input" help:"Another seed draws another sample."`
@@ -55,7 +55,7 @@ func (c *diffCommand) Run(ctx context.Context, r *runner.Runner, global *cli) (e
 		}
 	}
 	if inRange := c.Tolerance >= 0 && c.Tolerance <= 1; !inRange {
-		return runner.UsageError{Err: errors.New("--tolerance runs from 0 to 1, as scores do")}
+		return wrongCall("--tolerance runs from 0 to 1, as scores do")
 	}
 	if config.A, err = runner.LoadJob(c.JobA, c.Set); err != nil {
 		return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,7 +20,7 @@ type libraryFlags struct {
 	LibraryColumns  map[string]string `mapsep:"," placeholder:"THEIRS=OURS,..." help:"Map the library's headers to id, address, aliases and province ... room."`
 	LibraryWhere    string            `placeholder:"CONDITION" help:"Use only the library rows that meet this condition."`
 	LibraryFormat   string            `placeholder:"FORMAT" help:"The library's format, where its name does not say."`
-	LibraryEncoding string            `placeholder:"NAME" help:"The text encoding of the library, aliases and divisions."`
+	LibraryEncoding string            `placeholder:"ENCODING" help:"The text encoding of the library, aliases and divisions."`
 	Aliases         string            `placeholder:"TABLE" help:"Other names for library rows, in the columns alias and id."`
 	Divisions       string            `placeholder:"TABLE" help:"More divisions or names for them, in the columns code, name, parent and aliases."`
 	Words           string            `placeholder:"FILE" help:"More suffixes and noise words, in lines such as \"noise: 整套 电联\"."`
@@ -53,7 +52,7 @@ func (f *libraryFlags) library() runner.Library {
 // library is what --encoding means.
 type soleLibraryFlags struct {
 	libraryFlags
-	Encoding string `placeholder:"NAME" help:"The same as --library-encoding or --registry-encoding."`
+	Encoding string `placeholder:"ENCODING" help:"The same as --library-encoding or --registry-encoding."`
 }
 
 func (f soleLibraryFlags) sections(registry registryFlags) sections {
@@ -94,23 +93,23 @@ func (f *linkingFlags) job() (*runner.Job, error) {
 	s.matching, s.mentions, s.columns = f.Matching, f.Mentions, f.Column
 	if f.Job == "" {
 		if len(f.Set) > 0 {
-			return nil, runner.UsageError{Err: errors.New("--set is for the variables of a job file: add --job")}
+			return nil, wrongCall("--set is for the variables of a job file: add --job")
 		}
 		return s.all()
 	}
 	if !reflect.DeepEqual(s, sections{}) {
-		return nil, runner.UsageError{Err: errors.New("--job takes the place of the library and matching flags, and of their GUIYI_ variables: put those in the job file")}
+		return nil, wrongCall("--job takes the place of the library and matching flags, and of their GUIYI_ variables: put those in the job file")
 	}
 	return runner.LoadJob(f.Job, f.Set)
 }
 
 // inputFlags name a table to link, and say how to read it.
 type inputFlags struct {
-	Input        string   `arg:"" optional:"" default:"-" help:"The table to link (default: standard input)."`
+	Input        string   `arg:"" optional:"" default:"-" placeholder:"TABLE" help:"The table to link (default: standard input)."`
 	Column       []string `short:"c" placeholder:"NAME" help:"The column to link, or several to join (default: address or 地址; for a registry, name or 企业名称; or the only one)."`
 	Columns      []string `placeholder:"NAME" help:"Name the columns of an input that has no header."`
 	Where        string   `placeholder:"CONDITION" help:"Read only the rows that meet this: SQL for Postgres, or like 'city == \"南京\"' for a file."`
-	Encoding     string   `placeholder:"NAME" help:"The input's text encoding, such as gb18030 (default: UTF-8)."`
+	Encoding     string   `placeholder:"ENCODING" help:"The input's text encoding, such as gb18030 (default: UTF-8)."`
 	Format       string   `placeholder:"FORMAT" help:"The format of standard input and output (default: tsv)."`
 	InputFormat  string   `placeholder:"FORMAT" help:"The input's format: csv, tsv, txt, jsonl, hive, parquet or xlsx."`
 	OutputFormat string   `placeholder:"FORMAT" help:"The output's format."`
@@ -149,7 +148,7 @@ func applyFormat(format string, tables ...*runner.Table) error {
 		}
 	}
 	if format != "" && !slices.ContainsFunc(tables, takes) {
-		return runner.UsageError{Err: errors.New("--format is for standard input and output: for a file, use --input-format or --output-format")}
+		return wrongCall("--format is for standard input and output: for a file, use --input-format or --output-format")
 	}
 	for _, t := range tables {
 		if takes(t) {

@@ -11,7 +11,6 @@ import (
 	"github.com/guiyi/guiyi/identity/store"
 	"github.com/guiyi/guiyi/internal/decide"
 	"github.com/guiyi/guiyi/internal/lookup"
-	"github.com/guiyi/guiyi/internal/runner"
 	"github.com/guiyi/guiyi/internal/table"
 )
 
@@ -84,7 +83,7 @@ type valuesCommand struct {
 	From     string      `env:"-" placeholder:"TABLE" help:"Take values from this table, which has the columns node and value."`
 	Node     string      `env:"-" placeholder:"NAME" help:"The node of all the table's values. Their column is named value, or as the node is."`
 	Format   string      `env:"-" placeholder:"FORMAT" help:"The table's format, where its name does not say."`
-	Encoding string      `placeholder:"NAME" help:"The table's text encoding, such as gb18030 (default: UTF-8)."`
+	Encoding string      `placeholder:"ENCODING" help:"The table's text encoding, such as gb18030 (default: UTF-8)."`
 	Flags    decideFlags `embed:""`
 }
 
@@ -100,7 +99,7 @@ Examples:
 
 func (c *valuesCommand) Run(ctx context.Context, command *kong.Context, parent *identityCommand, global *cli) error {
 	if c.From == "" && (len(c.Values) == 0 || c.Node != "") {
-		return runner.UsageError{Err: errors.New("give values as NODE=VALUE, or a table of them with --from, which --node is for")}
+		return wrongCall("give values as NODE=VALUE, or a table of them with --from, which --node is for")
 	}
 	list := decide.List{Spec: table.Spec{Location: c.From, Format: c.Format, Encoding: c.Encoding}, Node: c.Node}
 	return c.Flags.apply(parent, global, func(to decide.Target) (decide.Summary, error) {

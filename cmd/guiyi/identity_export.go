@@ -13,7 +13,7 @@ import (
 type exportCommand struct {
 	Redis  string `placeholder:"URL" help:"Mirror the store in this database: redis://user:password@host:6379/0, rediss://... or unix:///path. Give a password through the variable."`
 	Prefix string `env:"-" placeholder:"TEXT" help:"Put this before the name of every Redis key."`
-	Neo4j  string `name:"neo4j" env:"GUIYI_NEO4J" placeholder:"FOLDER" help:"Write Neo4j's import files and a Cypher script into this folder."`
+	Neo4j  string `name:"neo4j" env:"GUIYI_NEO4J" placeholder:"DIR" help:"Write Neo4j's import files and a Cypher script into this folder."`
 	Per    string `enum:"row,identity" default:"row" help:"Make a graph of each row, or of each identity."`
 	OneID  bool   `name:"with-one-id" help:"Add a node one_id:<ID> to each graph."`
 

@@ -63,7 +63,7 @@ func (a runArgument) find(ctx context.Context, job *jobCommand, use func(*fleet.
 }
 
 type submitCommand struct {
-	Job  string            `arg:"" help:"The job file."`
+	Job  string            `arg:"" placeholder:"FILE" help:"The job file."`
 	Set  map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Give a value to a variable in the job file. Repeat for more."`
 	Wait bool              `help:"Show progress, and exit with the run's result."`
 	Now  bool              `help:"Also run a job that has a schedule at once, as --wait does."`

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -20,12 +19,9 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
-	"github.com/guiyi/guiyi/address"
 	"github.com/guiyi/guiyi/identity/ids"
 	"github.com/guiyi/guiyi/internal/diff"
-	"github.com/guiyi/guiyi/internal/fleet"
 	"github.com/guiyi/guiyi/internal/runner"
-	"github.com/guiyi/guiyi/org"
 )
 
 const (
@@ -34,65 +30,31 @@ const (
 	exitDiffers   = 3
 )
 
-type cli struct {
-	Link        linkCommand        `cmd:"" help:"Link a table of addresses, and add the result columns."`
-	Org         orgCommand         `cmd:"" help:"Link a table of organisations' names to a registry."`
-	Index       indexCommand       `cmd:"" help:"Compile a library or a registry into a snapshot."`
-	Explain     explainCommand     `cmd:"" help:"Show how one address or name is read and linked."`
-	Eval        evalCommand        `cmd:"" help:"Compare links with labelled rows, to choose --min-score."`
-	Run         runCommand         `cmd:"" help:"Run a job file."`
-	Diff        diffCommand        `cmd:"" help:"List the rows whose results differ between two jobs."`
-	Transform   transformCommand   `cmd:"" help:"Link rows inside Hive or Spark, as the script of a SELECT TRANSFORM."`
-	Serve       serveCommand       `cmd:"" help:"Link addresses and names for other programs, over HTTP and Thrift."`
-	Stream      streamCommand      `cmd:"" help:"Link JSON events from Kafka or a file, and keep the newest for each key."`
-	Identity    identityCommand    `cmd:"" help:"Look identities up in a graph store, and correct them."`
-	Coordinator coordinatorCommand `cmd:"" help:"Plan, schedule and publish the runs of a fleet."`
-	Worker      workerCommand      `cmd:"" help:"Link the shards of a fleet's runs."`
-	Job         jobCommand         `cmd:"" help:"Submit jobs to the fleet, and follow, cancel, retry, publish or roll back their runs."`
-	Demo        demoCommand        `cmd:"" help:"Start a small fleet with its own Postgres, and run an example job on it."`
-	UDF         udfCommand         `cmd:"" name:"udf" hidden:"" help:"Answer the calls of guiyi-udf.jar."`
-
-	Threads    uint             `placeholder:"N" help:"Link on this many threads (default: one for each core)."`
-	Plugins    string           `placeholder:"DIR" type:"existingdir" help:"Run the plugins that rules and jobs name from this folder, and from nowhere else."`
-	Quiet      bool             `short:"q" help:"Show no progress and no summary."`
-	CPUProfile string           `hidden:"" placeholder:"FILE" help:"Write a CPU profile, for go tool pprof."`
-	Version    kong.VersionFlag `env:"-" help:"Show the version."`
-}
-
-const description = `Link hand-typed Chinese addresses to a standard library and organisations' names to a registry, and merge rows into identities.
-
-    guiyi link --library st_address.csv orders.csv -o linked.csv
-
-A table is a file (csv, tsv, txt, jsonl, parquet, xlsx; text also gzipped), a folder or glob of them, book.xlsx#Sheet, postgres://user@host/db#schema.table, or - for standard input or output.`
-
 func main() { os.Exit(run()) }
 
 func run() int {
-	var flags cli
-	parser := kong.Must(&flags,
-		kong.Name("guiyi"),
-		kong.Description(description),
-		kong.DefaultEnvars("GUIYI"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true}),
-		kong.ExplicitGroups([]kong.Group{
-			{Key: "input", Title: "Input and output:"},
-			{Key: "library", Title: "Library:"},
-			{Key: "registry", Title: "Registry:"},
-			{Key: "matching", Title: "Matching:"},
-		}),
-		kong.Vars{"version": version(), "min_score": fmt.Sprint(address.DefaultMinScore), "org_min_score": fmt.Sprint(org.DefaultMinScore)},
-		kong.Vars{"attempts": fmt.Sprint(fleet.DefaultAttempts), "lease": fleet.DefaultLease.String()},
-	)
-	if len(os.Args) == 1 {
-		parser.Stdout, parser.Exit = os.Stderr, func(int) { os.Exit(exitWrongCall) }
-		os.Args = append(os.Args, "--help")
+	args := os.Args[1:]
+	if len(args) == 0 {
+		parser := newParser(new(cli), "")
+		parser.Stdout, parser.Exit = os.Stderr, func(int) {}
+		_, _ = parser.Parse([]string{"--help"})
+		return exitWrongCall
 	}
-	command, err := parser.Parse(os.Args[1:])
+	if isCompletionRequest(args[0]) {
+		return complete(args)
+	}
+	if args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	var flags cli
+	command, err := newParser(&flags, args[0]).Parse(args)
 	if err == nil {
 		err = refuseEmptyTables(command)
+	} else if faulty, ok := errors.AsType[*kong.ParseError](err); ok {
+		command = faulty.Context
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"guiyi --help\" or \"guiyi COMMAND --help\" for the usage.\n", withoutIdentifiers(withoutPasswords(err.Error(), os.Args[1:]), os.Args[1:]))
+		fmt.Fprintf(os.Stderr, "guiyi: %v\nRun \"%s --help\" for the usage.\n", withoutIdentifiers(withoutPasswords(err.Error(), args), args), nameOf(command))
 		return exitWrongCall
 	}
 	threads := runtime.GOMAXPROCS(0)
@@ -107,21 +69,28 @@ func run() int {
 	r := &runner.Runner{Threads: threads, Plugins: flags.Plugins, Log: os.Stderr, Progress: !flags.Quiet && isTerminal(os.Stderr)}
 	command.BindTo(ctx, (*context.Context)(nil))
 	err = errors.Join(profiled(flags.CPUProfile, func() error { return command.Run(r, &flags) }), r.Close())
-	switch _, isUsage := errors.AsType[runner.UsageError](err); {
+	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
 		return reportInterruption()
-	case isUsage:
-		fmt.Fprintln(os.Stderr, "guiyi:", err)
-		return exitWrongCall
-	case errors.Is(err, diff.ErrCheckFailed):
-		fmt.Fprintln(os.Stderr, "guiyi:", err)
-		return exitDiffers
-	default:
-		fmt.Fprintln(os.Stderr, "guiyi:", err)
-		return exitFailure
 	}
+	fmt.Fprintln(os.Stderr, "guiyi:", err)
+	if _, isUsage := errors.AsType[runner.UsageError](err); isUsage {
+		return exitWrongCall
+	}
+	if errors.Is(err, diff.ErrCheckFailed) {
+		return exitDiffers
+	}
+	return exitFailure
+}
+
+// nameOf returns as much of a command's name as was understood.
+func nameOf(command *kong.Context) string {
+	if command == nil || command.Selected() == nil {
+		return "guiyi"
+	}
+	return command.Selected().FullPath()
 }
 
 // withoutPasswords cleans a message that may quote the arguments, or their values after an =.
@@ -199,10 +168,3 @@ func (c *cli) report(summary fmt.Stringer) {
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return "guiyi " + info.Main.Version
-	}
-	return "guiyi"
-}

@@ -12,7 +12,7 @@ type registryFlags struct {
 	RegistryColumns  map[string]string `mapsep:"," placeholder:"THEIRS=OURS,..." help:"Map the registry's headers to id, name, aliases, former_names, credit_code and region."`
 	RegistryWhere    string            `placeholder:"CONDITION" help:"Use only the registry rows that meet this condition."`
 	RegistryFormat   string            `placeholder:"FORMAT" help:"The registry's format, where its name does not say."`
-	RegistryEncoding string            `placeholder:"NAME" help:"The registry's text encoding."`
+	RegistryEncoding string            `placeholder:"ENCODING" help:"The registry's text encoding."`
 }
 
 func (f *registryFlags) table() runner.Table {

@@ -12,7 +12,7 @@ import (
 )
 
 type streamCommand struct {
-	Job       string            `arg:"" help:"The job file."`
+	Job       string            `arg:"" placeholder:"FILE" help:"The job file."`
 	Set       map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Give a value to a variable in the job file. Repeat for more."`
 	Input     string            `env:"-" placeholder:"EVENTS" help:"Read these events instead of the job's input."`
 	Output    string            `short:"o" env:"-" placeholder:"TABLE" help:"Write to this table or topic instead of the job's output."`

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"slices"
@@ -19,7 +18,7 @@ type transformCommand struct {
 	Fields    []string     `placeholder:"NAME" group:"input" help:"The fields of each output line: input columns, results, clean_NODE, or map for all results in one (default: id and the main results)."`
 	Delimiter string       `default:"auto" placeholder:"NAME" group:"input" help:"What separates fields: tab or 0x01 (default: whichever the first rows use)."`
 	Escape    bool         `negatable:"" env:"GUIYI_ESCAPE,hive_transform_escape_input" group:"input" help:"Backslash, tab, CR and LF travel escaped, as under hive.transform.escape.input."`
-	CacheDir  string       `placeholder:"FOLDER" group:"library" help:"Where tasks on this host share their build of a Postgres library (default: the temporary folder)."`
+	CacheDir  string       `placeholder:"DIR" group:"library" help:"Where tasks on this host share their build of a Postgres library (default: the temporary folder)."`
 	Linking   linkingFlags `embed:""`
 }
 
@@ -48,7 +47,7 @@ var delimiters = map[string]transform.Delimiter{
 func (c *transformCommand) Run(ctx context.Context, r *runner.Runner, global *cli) error {
 	delimiter, known := delimiters[c.Delimiter]
 	if !known {
-		return runner.UsageError{Err: errors.New("--delimiter is tab, 0x01 or auto")}
+		return wrongCall("--delimiter is tab, 0x01 or auto")
 	}
 	job, err := c.Linking.job()
 	if err != nil {
@@ -62,7 +61,7 @@ func (c *transformCommand) Run(ctx context.Context, r *runner.Runner, global *cl
 			return err
 		}
 	} else if c.Linking.Library.Library == "" && slices.Contains(c.Fields, "std_id") {
-		return runner.UsageError{Err: errors.New("std_id needs a library: give --library or --job. To only parse addresses, choose other --fields")}
+		return wrongCall("std_id needs a library: give --library or --job. To only parse addresses, choose other --fields")
 	}
 	if err := job.RequireReviews(ctx); err != nil {
 		return err
