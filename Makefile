@@ -1,14 +1,21 @@
 GOLANGCI_VERSION := 2.15.0
+FUZZ ?= Fuzz
 FUZZTIME ?= 30s
 UDF_ARCHES ?= amd64 arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 TOOLS := $(CURDIR)/.tools
 export PATH := $(TOOLS)/bin:$(TOOLS)/jdk/bin:$(TOOLS)/thrift/bin:$(PATH):$(TOOLS)/postgres/bin
 
-.PHONY: build test lint linter engines udf bench bench-fleet pgo fuzz generate screenshot
+.PHONY: build release test lint linter engines udf bench bench-fleet pgo fuzz generate screenshot
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/guiyi ./cmd/guiyi
+
+release:
+	@sh .ci/find-engines '$(TOOLS)' jdk spark
+	rm -rf dist
+	sh release/build dist '$(TOOLS)/spark/pyspark/jars' $(PLATFORMS)
 
 udf:
 	@sh .ci/find-engines '$(TOOLS)' jdk spark
@@ -46,13 +53,12 @@ bench-fleet:
 pgo:
 	go run ./internal/bench -profile cmd/guiyi/default.pgo $(BENCHFLAGS)
 
-# Go fuzzes one target at a time.
+# Go fuzzes one target at a time. FUZZ is a pattern for their names.
 fuzz:
-	@set -e; for package in $$(go list ./...); do \
-		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-			echo "$$package $$target"; \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
-		done; \
+	@git grep --untracked -oE '^func Fuzz[[:alnum:]_]*' -- '*_test.go' | sed 's|/[^/]*:func | |' | grep -E ' .*($(FUZZ))' | \
+	while read -r package target; do \
+		echo "$$package $$target"; \
+		go test -pgo=off -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) ./$$package || exit; \
 	done
 
 generate:
