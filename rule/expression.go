@@ -108,7 +108,10 @@ func columnOf(n *ast.MemberNode) (string, bool) {
 // plainError drops the lines of source that expr adds to its message.
 func plainError(err error) error {
 	if fault, ok := errors.AsType[*file.Error](err); ok {
-		return fmt.Errorf("%s, at character %d", fault.Message, fault.From+1)
+		err = fmt.Errorf("%s, at character %d", fault.Message, fault.From+1)
+		if strings.HasPrefix(fault.Message, "unrecognized character") {
+			err = fmt.Errorf("%w: quotes, brackets and commas must be the plain ones of an English keyboard", err)
+		}
 	}
 	return err
 }

@@ -4,19 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
-
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
 
 	"github.com/guiyi/guiyi/internal/yamlfile"
 )
 
-// MaxFileBytes is far above any real rule file, and keeps a data file that was
-// named by mistake away from the YAML parser.
-const MaxFileBytes = 64 << 10
+// MaxFileBytes is the size of the largest rule file.
+const MaxFileBytes = yamlfile.MaxBytes
 
 const (
 	modeBatch      = "batch"
@@ -36,7 +30,7 @@ type File struct {
 	Conditions map[string]string `yaml:"conditions"`
 	Rules      []Spec            `yaml:"rules"`
 
-	lines   map[string]int // of each value, by a path such as rules[0].when
+	lines   yamlfile.Lines
 	columns []string
 }
 
@@ -62,14 +56,14 @@ func (l Lengths) class(chars int) string {
 // Parse reads a rule file. An error begins with the line of the fault. What
 // depends on the built-in rules or on the columns is checked by [New].
 func Parse(text []byte) (*File, error) {
-	text, err := yamlfile.Tidy(text, MaxFileBytes)
+	text, err := yamlfile.Text(text, MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{lines: map[string]int{}}
-	if err := f.decode(text); err != nil {
-		return nil, yamlfile.Place(err, fmt.Sprintf("a rule file has %s; a rule has %s; lengths has %s",
-			yamlfile.KeysOf(reflect.TypeFor[File]()), yamlfile.KeysOf(reflect.TypeFor[Spec]()), yamlfile.KeysOf(reflect.TypeFor[Lengths]())))
+	f := new(File)
+	format := yamlfile.Format{Name: "rule file", MainKeys: "rules and conditions", AllKeys: fileKeys}
+	if f.lines, err = format.Decode(text, f); err != nil {
+		return nil, err
 	}
 	if err := f.validate(); err != nil {
 		return nil, err
@@ -77,78 +71,20 @@ func Parse(text []byte) (*File, error) {
 	return f, nil
 }
 
-func (f *File) decode(text []byte) (err error) {
-	// The YAML package panics on some tags, as in "rules: !x".
-	defer func() {
-		if recover() != nil {
-			err = errors.New("this is not valid YAML: a value that begins with ! needs quotes")
-		}
-	}()
-	root, err := yamlfile.Mapping(text, "rule file", "rules and conditions")
-	if err != nil {
-		return err
-	}
-	notes := &lineNotes{lines: f.lines}
-	if ast.Walk(notes, root); notes.err != nil {
-		return notes.err
-	}
-	return yaml.NodeToValue(root, f, yaml.DisallowUnknownField())
-}
-
-// lineNotes notes the line of each value, and keeps YAML from changing what the user wrote.
-type lineNotes struct {
-	lines map[string]int
-	err   error
-}
-
-func (n *lineNotes) Visit(node ast.Node) ast.Visitor {
-	if node == nil || node.GetToken() == nil {
-		return nil
-	}
-	path, line := strings.TrimPrefix(node.GetPath(), "$."), node.GetToken().Position.Line
-	if _, ok := n.lines[path]; !ok {
-		n.lines[path] = line
-	}
-	// YAML would drop the negation in "when: ! short" without a word.
-	if node.Type() == ast.TagType && n.err == nil {
-		n.err = fmt.Errorf("line %d: YAML takes a value that begins with ! for a tag: put it in quotes, or write not", line)
-	}
-	// YAML would read the stock code 000001 as the number 1.
-	if pair, ok := node.(*ast.MappingValueNode); ok && strings.Contains(path, ".options.") {
-		if isNumber(pair.Key) {
-			pair.Key = ast.String(pair.Key.GetToken())
-		}
-		if isNumber(pair.Value) {
-			pair.Value = ast.String(pair.Value.GetToken())
-		}
-	}
-	return n
-}
-
-func isNumber(node ast.Node) bool {
-	return node.Type() == ast.IntegerType || node.Type() == ast.FloatType
-}
-
-// errorAt places a fault at the line of a key, or else of the nearest key around it.
-func (f *File) errorAt(key string, err error) error {
-	for ; key != ""; key = key[:max(0, strings.LastIndexAny(key, ".["))] {
-		if line, ok := f.lines[key]; ok {
-			return fmt.Errorf("line %d: %w", line, err)
-		}
-	}
-	return err
+func fileKeys() string {
+	return fmt.Sprintf("a rule file has %s; a rule has %s; lengths has %s", yamlfile.KeysOf[File](), yamlfile.KeysOf[Spec](), yamlfile.KeysOf[Lengths]())
 }
 
 func (f *File) validate() error {
 	if !slices.Contains([]string{"", modeBatch, modeOneAtATime}, f.Mode) {
-		return f.errorAt("mode", fmt.Errorf("mode is %s or %s", modeBatch, modeOneAtATime))
+		return f.lines.Place("mode", fmt.Errorf("mode is %s or %s", modeBatch, modeOneAtATime))
 	}
 	if f.Replace && len(f.Rules) == 0 {
-		return f.errorAt("replace", errors.New("the default rules are replaced with none: list some under rules"))
+		return f.lines.Place("replace", errors.New("the default rules are replaced with none: list some under rules"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Conditions)) {
 		if err := errors.Join(checkConditionName(name), f.noteColumns(f.Conditions[name])); err != nil {
-			return f.errorAt("conditions."+name, fmt.Errorf("condition %q: %w", name, err))
+			return f.lines.Place("conditions."+name, fmt.Errorf("condition %q: %w", name, err))
 		}
 	}
 	for i := range f.Rules {

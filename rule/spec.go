@@ -78,7 +78,7 @@ func (s *Spec) errorf(key, format string, args ...any) error {
 	if s.Name != "" {
 		err = fmt.Errorf("rule %.64q: %w", s.Name, err)
 	}
-	return s.file.errorAt(s.path+"."+key, err)
+	return s.file.lines.Place(s.path+"."+key, err)
 }
 
 func (s *Spec) complete() error {

@@ -52,7 +52,7 @@ func New(config Config) (*Waterfall, error) {
 		},
 	}
 	if l := w.lengths; l.Min < 0 || l.Min > l.Short+1 || l.Short > l.Max {
-		return nil, user.errorAt("lengths", fmt.Errorf("min, short and max must rise in this order, and are %d, %d and %d", l.Min, l.Short, l.Max))
+		return nil, user.lines.Place("lengths", fmt.Errorf("min, short and max must rise in this order, and are %d, %d and %d", l.Min, l.Short, l.Max))
 	}
 	if w.builtins == nil {
 		w.builtins = func() Kit { return Kit{} }
@@ -81,7 +81,7 @@ func (w *Waterfall) arrange(base, user *File, kit Kit) error {
 	for i, name := range user.Disable {
 		at, err := w.find(name)
 		if err != nil {
-			return user.errorAt(fmt.Sprintf("disable[%d]", i), err)
+			return user.lines.Place(fmt.Sprintf("disable[%d]", i), err)
 		}
 		w.stages = slices.Delete(w.stages, at, at+1)
 	}
@@ -147,7 +147,7 @@ func (w *Waterfall) compile(base, user *File, columns []string) (err error) {
 	maps.Copy(c.conditions, user.Conditions)
 	for _, name := range slices.Sorted(maps.Keys(user.Conditions)) {
 		if _, err := c.named(name); err != nil {
-			return user.errorAt("conditions."+name, fmt.Errorf("condition %q: %w", name, err))
+			return user.lines.Place("conditions."+name, fmt.Errorf("condition %q: %w", name, err))
 		}
 	}
 	for i := range w.stages {

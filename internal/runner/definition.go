@@ -9,6 +9,7 @@ import (
 
 	"github.com/guiyi/guiyi/internal/policy"
 	"github.com/guiyi/guiyi/internal/table"
+	"github.com/guiyi/guiyi/internal/yamlfile"
 )
 
 // Policy limits the folders and hosts that a stored job may name.
@@ -25,7 +26,7 @@ type Definition struct {
 
 // ReadDefinition reads a job file. Call [Definition.Job] before storing the result.
 func ReadDefinition(path string, variables map[string]string) (Definition, error) {
-	text, err := readSmallFile(path, maxJobBytes)
+	text, err := readSmallFile(path, yamlfile.MaxBytes)
 	return Definition{Path: Table{Location: path}.absolute(), Text: string(text), Variables: variables}, err
 }
 

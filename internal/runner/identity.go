@@ -154,7 +154,7 @@ func (j *Job) identity() (*linker.Identity, error) {
 	for _, n := range i.Nodes {
 		node, key, err := n.configure(j)
 		if err != nil {
-			return nil, identityFault(n.path()+"."+key, "node %s: %w", n.name, err)
+			return nil, identityFault("nodes."+n.name+"."+key, "node %s: %w", n.name, err)
 		}
 		spec.Nodes = append(spec.Nodes, node)
 	}
@@ -171,8 +171,6 @@ func (j *Job) identity() (*linker.Identity, error) {
 	}
 	return spec, err
 }
-
-func (n *Node) path() string { return "nodes.'" + n.name + "'" }
 
 // configure returns the faulty key along with any fault.
 func (n *Node) configure(j *Job) (node linker.Node, key string, err error) {

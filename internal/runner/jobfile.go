@@ -7,23 +7,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
+	"unicode"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 
 	"github.com/guiyi/guiyi/internal/latest"
 	"github.com/guiyi/guiyi/internal/yamlfile"
 )
 
-// maxJobBytes is far above any real job, and keeps a data file that was named
-// by mistake away from the YAML parser.
-const maxJobBytes = 64 << 10
-
 // LoadJob reads a job file. Its relative paths start at the file's folder.
 func LoadJob(path string, variables map[string]string) (*Job, error) {
-	source, err := readSmallFile(path, maxJobBytes)
+	source, err := readSmallFile(path, yamlfile.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +39,7 @@ func (d Definition) parse() (*Job, error) {
 	return job, nil
 }
 
-// readSmallFile reads a file of settings, without the BOM and carriage returns
-// of Windows, or the no-break spaces of text pasted from a web page.
+// readSmallFile returns the text of a file of settings.
 func readSmallFile(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -56,61 +50,46 @@ func readSmallFile(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = yamlfile.Tidy(text, limit); err != nil {
+	if text, err = yamlfile.Text(text, limit); err != nil {
 		return nil, usagef("%s: %w", path, err)
 	}
 	return text, nil
 }
 
-func parseJob(source []byte, variables map[string]string) (*Job, error) {
-	source, references := markReferences(source)
-	root, err := yamlfile.Mapping(source, "job file", "input, address and org. To link a table, use guiyi link")
-	if err != nil {
-		return nil, references.restore(yamlfile.Place(err, knownKeys()))
-	}
-	if err := references.substitute(root, variables); err != nil {
-		return nil, err
+func parseJob(source []byte, values map[string]string) (*Job, error) {
+	source, variables := markVariables(source, values)
+	format := yamlfile.Format{
+		Name: "job file", MainKeys: "input, address and org. To link a table, use guiyi link", AllKeys: jobKeys, Rewrite: variables.expand,
 	}
 	var job Job
-	if err := yaml.NodeToValue(root, &job, yaml.DisallowUnknownField()); err != nil {
-		return nil, yamlfile.Place(err, knownKeys())
+	lines, err := format.Decode(source, &job)
+	if err != nil {
+		return nil, variables.restore(err)
 	}
 	// An empty variable would otherwise run the job with no store, and renumber everyone.
-	if node := yamlfile.NodeAt(root, "identity.store"); node != nil && job.Identity != nil && job.Identity.Store == "" {
-		return nil, errorAt(node, errors.New("the store is empty: name a folder or a Postgres URL, or leave the key out"))
+	if lines.Has("identity.store") && job.Identity != nil && job.Identity.Store == "" {
+		return nil, lines.Place("identity.store", errors.New("the store is empty: name a folder or a Postgres URL, or leave the key out"))
+	}
+	for _, location := range job.locations() {
+		if (Table{Location: *location}).IsPath() && strings.ContainsFunc(*location, unicode.IsControl) {
+			return nil, fmt.Errorf("the path %q has a control character: in double quotes a backslash begins an escape, so use single quotes", *location)
+		}
 	}
 	if err := job.validate(); err != nil {
-		return nil, placeKeyError(root, err)
+		fault, _ := errors.AsType[keyError](err)
+		return nil, lines.Place(fault.path, err)
 	}
 	return &job, nil
 }
 
-func errorAt(node ast.Node, err error) error {
-	return fmt.Errorf("line %d: %w", node.GetToken().Position.Line, err)
-}
-
-func knownKeys() string {
+func jobKeys() string {
 	return fmt.Sprintf("a job has %s; an address has %s; an org has %s; a table has %s; identity has %s; a node has %s; a strategy has %s; guard has %s; stream has %s; latest has %s",
-		yamlfile.KeysOf(reflect.TypeFor[Job]()), yamlfile.KeysOf(reflect.TypeFor[Address]()), yamlfile.KeysOf(reflect.TypeFor[Org]()), yamlfile.KeysOf(reflect.TypeFor[tableMapping]()),
-		yamlfile.KeysOf(reflect.TypeFor[Identity]()), yamlfile.KeysOf(reflect.TypeFor[Node]()), yamlfile.KeysOf(reflect.TypeFor[Strategy]()), yamlfile.KeysOf(reflect.TypeFor[Guard]()),
-		yamlfile.KeysOf(reflect.TypeFor[Stream]()), yamlfile.KeysOf(reflect.TypeFor[latest.Config]()))
+		yamlfile.KeysOf[Job](), yamlfile.KeysOf[Address](), yamlfile.KeysOf[Org](), yamlfile.KeysOf[tableMapping](), yamlfile.KeysOf[Identity](),
+		yamlfile.KeysOf[Node](), yamlfile.KeysOf[Strategy](), yamlfile.KeysOf[Guard](), yamlfile.KeysOf[Stream](), yamlfile.KeysOf[latest.Config]())
 }
 
-// placeKeyError adds the line of the faulty key, or else of the nearest key around it.
-func placeKeyError(root ast.Node, err error) error {
-	fault, _ := errors.AsType[keyError](err)
-	for key := fault.path; key != ""; key = key[:max(0, strings.LastIndexAny(key, ".["))] {
-		// A single address or strategy is not in a list.
-		for _, spelling := range []string{key, strings.Replace(key, "[0]", "", 1)} {
-			if node := yamlfile.NodeAt(root, spelling); node != nil {
-				return errorAt(node, err)
-			}
-		}
-	}
-	return err
-}
-
-func (j *Job) resolvePaths(folder string) {
+// locations points to each value that may be a path.
+func (j *Job) locations() []*string {
 	locations := []*string{&j.Input.Location, &j.Output.Location}
 	for i := range j.Addresses {
 		l := &j.Addresses[i].Library
@@ -128,7 +107,11 @@ func (j *Job) resolvePaths(folder string) {
 			locations = append(locations, s.Latest.Locations()...)
 		}
 	}
-	for _, location := range locations {
+	return locations
+}
+
+func (j *Job) resolvePaths(folder string) {
+	for _, location := range j.locations() {
 		if folder != "." && (Table{Location: *location}).IsPath() && !filepath.IsAbs(*location) {
 			// filepath.Join would tidy away a final slash, and a sheet's name.
 			*location = folder + string(filepath.Separator) + *location
@@ -184,7 +167,7 @@ func (t *Table) UnmarshalYAML(decode func(any) error) error {
 		if err := decode(&node); err != nil {
 			return err
 		}
-		return errorAt(node, errors.New("this table has no location"))
+		return yamlfile.ErrorAt(node, errors.New("this table has no location"))
 	}
 	*t = Table{
 		Location: m.Location, Format: m.Format, Encoding: m.Encoding, Where: m.Where,

@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,14 +107,17 @@ func TestFaultyJob(t *testing.T) {
 
 		address + "input: ${day}.csv":                                  "line 2: ${day} has no value: give it one with --set day=VALUE",
 		address + "${dt}: a":                                           "line 2: ${dt} stands in a key",
-		address + "name: &${dt} a":                                     "line 2: ${dt} stands in a key or an anchor",
 		address + "input: {location: a, where: d = ${dt}}":             "must be a number or stand in plain quotes",
 		address + "input: {location: a, where: d = '${quote}'}":        "cannot hold a quote",
 		address + "input: {location: a, 'where': d = '${slash}'}":      "cannot hold a quote",
 		address + "input: {location: a, where: a /* ' */ = ${dt}}":     "plain quotes",
 		address + "input: {location: a, where: a = $$'${dt}'$$}":       "plain quotes",
 		address + `input: {location: a, where: a = '\'' + ${dt}}`:      "plain quotes",
-		address + "name: &w ${quote}\ninput: {location: a, where: *w}": "write it out",
+		address + "name: &w ${quote}\ninput: {location: a, where: *w}": "plain quotes",
+		address + "input: {location: a, where: ! (a > 1)}":             "line 2: YAML takes a value that begins with ! for a tag",
+		address + `input: "D:\new\table.csv"`:                          `the path "D:\new\table.csv" has a control character`,
+		"identity:\n  store:\n  nodes: {imei: {}}":                     "line 2: the store is empty",
+		"identity:\n  nodes:\n    a.b:\n      type: x":                 "line 4: node a.b",
 	} {
 		if _, err := parseJob([]byte(source), variables); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got %v, want an error with %q", source, err, want)
@@ -172,12 +177,27 @@ func TestValueInAConditionIsOnlyData(t *testing.T) {
 	})
 }
 
+// A variable's value must never change what a job is made of.
 func FuzzParseJob(f *testing.F) {
 	f.Add(fullJob)
 	f.Add("address: &a {<<: *a, column: !!str ${dt}}\n? input\n: |\n  a\n")
+	f.Add("org: {registry: r, rules: a}\nidentity:\n  time: t\n  nodes: {imei: {max_gap: 1d}, 007: {type: place}}\n  strategies: [{match: [imei=1]}]")
+	f.Add("partition: {d: '${dt}'}\noutput: postgres:///a#b\nguard: {input_drop: 1}\nstream: {time: t, key: k, window: 1s, fields: {a: b.c}, latest: {store: s, deny: [007]}}")
+	other := maps.Clone(fullJobVariables)
+	other["column"] = "a], prefix: {'\"#"
 	f.Fuzz(func(t *testing.T, source string) {
-		if job, err := parseJob([]byte(source), fullJobVariables); err == nil && job.validate() != nil {
+		job, err := parseJob([]byte(source), fullJobVariables)
+		if err != nil {
+			return
+		}
+		if job.validate() != nil {
 			t.Error("a faulty job was accepted")
+		}
+		twin, err := parseJob([]byte(source), other)
+		if err == nil && !slices.EqualFunc(job.Addresses, twin.Addresses, func(a, b Address) bool {
+			return len(a.Columns) == len(b.Columns) && (a.Prefix == "") == (b.Prefix == "")
+		}) {
+			t.Errorf("a variable made %+v of %+v", twin, job)
 		}
 	})
 }

@@ -3,9 +3,12 @@
 package yamlfile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,27 +18,59 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-var tidier = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\u00a0", " ")
+// MaxBytes is far above any real file, and keeps a data file that was named by
+// mistake away from the parser.
+const MaxBytes = 64 << 10
 
-// Tidy returns a text of at most limit bytes without the BOM and carriage
-// returns of Windows, or the no-break spaces of text pasted from a web page.
-func Tidy(text []byte, limit int) ([]byte, error) {
+const maxDepth = 100
+
+var tidier = strings.NewReplacer("\ufeff", "", "\u200b", "", "\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
+// Text decodes a file of at most limit bytes. It drops the carriage returns of
+// Windows, and the odd spaces of text pasted from a web page.
+func Text(file []byte, limit int) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	switch {
-	case len(text) > limit:
+	case max(len(file), len(text)) > limit:
 		return nil, fmt.Errorf("the file is over the limit of %d KiB: is it the right one?", limit>>10)
-	case !utf8.Valid(text):
+	case err != nil || !utf8.Valid(text) || bytes.Contains(text, []byte{0}):
 		return nil, errors.New("the text is not UTF-8: save the file as UTF-8")
 	}
 	return []byte(tidier.Replace(string(text))), nil
 }
 
-// Mapping returns the one mapping that a file holds. For its errors, kind names
-// the sort of file, and keys some keys that such a file has.
-func Mapping(source []byte, kind, keys string) (ast.Node, error) {
-	tokens := lexer.Tokenize(string(source))
-	if err := checkDepth(tokens); err != nil {
+// Format is a sort of file.
+type Format struct {
+	// Name, MainKeys and AllKeys are for errors. Only an unknown key calls for AllKeys.
+	Name, MainKeys string
+	AllKeys        func() string
+	// Rewrite, if set, replaces each piece of text. Key is the one that the
+	// text stands under, or empty if the text is itself a key.
+	Rewrite func(text, key string) (string, error)
+}
+
+// Decode fills a struct from the one mapping that a text holds. An error gives
+// the line of the fault but never quotes it, since it may hold a password.
+func (f Format) Decode(text []byte, into any) (Lines, error) {
+	root, err := f.parse(string(text))
+	if err != nil {
+		return nil, f.explain(err, string(text))
+	}
+	s := simplifier{rewrite: f.Rewrite, lines: Lines{}, anchors: map[string]ast.Node{}}
+	if root, err = s.simplify(root, place{}); err == nil {
+		err = yaml.NodeToValue(root, into, yaml.DisallowUnknownField())
+	}
+	return s.lines, f.explain(err, string(text))
+}
+
+func (f Format) parse(text string) (ast.Node, error) {
+	// The lexer drops a tag that no line break follows.
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n")
+	if err := cmp.Or(checkDepth(tokens), checkEscapes(tokens, strings.Split(text, "\n"))); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -45,96 +80,80 @@ func Mapping(source []byte, kind, keys string) (ast.Node, error) {
 	documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool {
 		return d.Body == nil || d.Body.Type() == ast.DirectiveType
 	})
-	if len(documents) == 0 {
-		return nil, fmt.Errorf("the %s is empty: it needs the keys %s", kind, keys)
-	}
-	if len(documents) > 1 {
-		return nil, fmt.Errorf("a %s holds one YAML document, and this one holds %d", kind, len(documents))
-	}
-	if body := documents[0].Body.Type(); body != ast.MappingType && body != ast.MappingValueType {
-		return nil, fmt.Errorf("this is not a %s, which has keys such as %s", kind, keys)
+	switch {
+	case len(documents) == 0:
+		return nil, fmt.Errorf("the %s is empty: it needs the keys %s", f.Name, f.MainKeys)
+	case len(documents) > 1:
+		return nil, fmt.Errorf("a %s holds one YAML document, and this one holds %d: remove the --- between them, or give each its own file", f.Name, len(documents))
+	case documents[0].Body.Type() != ast.MappingType:
+		return nil, faultAt(documents[0].Body, fmt.Sprintf("this is not a %s, which has keys such as %s", f.Name, f.MainKeys))
 	}
 	return documents[0].Body, nil
 }
 
 // checkDepth spares the parser a nesting on which its memory would grow with the square.
 func checkDepth(tokens token.Tokens) error {
-	const limit = 100
-	brackets, dashes := 0, 0
+	brackets, entries := 0, 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(brackets-1, 0)
-		case token.SequenceEntryType:
-			dashes++
+		case token.SequenceEntryType, token.MappingKeyType:
+			entries++
 		}
-		if brackets+dashes > limit {
-			return fmt.Errorf("line %d: values are nested more than %d deep", t.Position.Line, limit)
+		if brackets+entries > maxDepth {
+			return fmt.Errorf("line %d: values are nested more than %d deep", t.Position.Line, maxDepth)
 		}
 		if t.Next != nil && t.Next.Position.Line != t.Position.Line {
-			dashes = 0
+			entries = 0
 		}
 	}
 	return nil
 }
 
-// Place words an error of the YAML package, and leaves out the lines that it
-// would quote, since they may hold a password. knownKeys follows an unknown key.
-func Place(err error, knownKeys string) error {
-	fault, ok := errors.AsType[yaml.Error](err)
-	if !ok || fault.GetToken() == nil {
-		return err
+// falseEscape finds the \U of "C:\Users", of which the lexer would make some character.
+var falseEscape = regexp.MustCompile(`^[^'#]*"[^"]*[^"\\]\\[xuU][[:xdigit:]]?[[:^xdigit:]]`)
+
+func checkEscapes(tokens token.Tokens, lines []string) error {
+	checked := 0
+	for _, t := range tokens {
+		if line := t.Position.Line; t.Type == token.DoubleQuoteType && checked < line && line <= len(lines) {
+			if checked = line; falseEscape.MatchString(lines[line-1]) {
+				return fmt.Errorf("line %d: %s", line, pathInQuotes)
+			}
+		}
 	}
-	message := fault.GetMessage()
-	if _, ok := errors.AsType[*yaml.UnknownFieldError](err); ok {
-		message = strings.Replace(message, "field", "key", 1) + "; " + knownKeys
-	} else if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message = "this value should be " + describeKind(mismatch.DstType.Kind())
-	}
-	if strings.Contains(message, "character '\t'") {
-		message = "YAML is indented with spaces, and this line has a tab"
-	}
-	if strings.Contains(message, "mapping value is not allowed") {
-		message += ": check the indentation, and put a value that holds a colon in quotes"
-	}
-	if strings.HasSuffix(message, "where sequence is expected") {
-		message = "this value should be a list: write [a, b], or begin each entry with a dash"
-	}
-	return fmt.Errorf("line %d: %s", fault.GetToken().Position.Line, message)
+	return nil
 }
 
-func describeKind(kind reflect.Kind) string {
-	switch kind {
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Float64:
-		return "a number"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.String:
-		return "a single piece of text"
-	default:
-		return "a mapping"
+// Lines knows where a file's keys and items are, by paths such as address[1].library.
+type Lines map[string]int
+
+// A list's only item need not be written in a list, so a path means the same with [0] as without.
+func canonical(path string) string { return strings.ReplaceAll(path, "[0]", "") }
+
+// Has reports whether the file has this key, if only with an empty value.
+func (l Lines) Has(path string) bool { return l[canonical(path)] > 0 }
+
+// Place begins an error with the line of a key, or else of the nearest key around it.
+func (l Lines) Place(path string, err error) error {
+	for path = canonical(path); path != ""; path = path[:max(0, strings.LastIndexAny(path, ".["))] {
+		if line, ok := l[path]; ok {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
 	}
+	return err
 }
 
 // KeysOf lists the keys of a struct.
-func KeysOf(section reflect.Type) string {
+func KeysOf[Section any]() string {
 	var keys []string
-	for _, field := range reflect.VisibleFields(section) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Section]()) {
 		if !field.Anonymous && field.IsExported() {
 			keys = append(keys, field.Tag.Get(yaml.StructTagName))
 		}
 	}
 	return strings.Join(keys, ", ")
-}
-
-// NodeAt returns the value of a key such as address[1].library, or nil.
-func NodeAt(root ast.Node, key string) (node ast.Node) {
-	if path, err := yaml.PathString("$." + key); err == nil {
-		node, _ = path.FilterNode(root)
-	}
-	return node
 }
