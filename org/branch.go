@@ -77,12 +77,7 @@ func (m *matcher) headOffice(chars []char) []candidate {
 		rows = m.otherForm(chars)
 	}
 	if len(rows) > 0 {
-		found := m.found[:0]
-		for _, row := range rows[:min(len(rows), mostCandidates)] {
-			found = append(found, candidate{row, 1 / float64(len(rows))})
-		}
-		m.found = found[:0]
-		return found
+		return m.evenly(rows)
 	}
 	if isGeneric(chars) {
 		return nil

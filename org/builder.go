@@ -62,12 +62,11 @@ func (b *Builder) Build() (snapshot []byte, problems []Problem, err error) {
 	}
 	x := &Index{source: b.source}
 	x.compile()
-	var rows []uint32
 	var folded []char
 	for row := range x.Rows() {
 		folded = appendName(folded[:0], x.Name(row))
-		if rows = x.spellings.appendRows(rows[:0], nameKey.of(folded...)); len(rows) > 1 && int(rows[0]) != row {
-			b.problems = append(b.problems, Problem{b.lines[row], x.ID(row), fmt.Sprintf("line %d has the same name, which will be ambiguous", b.lines[rows[0]])})
+		if first, ok := x.spellings.firstRow(nameKey.of(folded...)); ok && int(first) != row {
+			b.problems = append(b.problems, Problem{b.lines[row], x.ID(row), fmt.Sprintf("line %d has the same name, which will be ambiguous", b.lines[first])})
 		}
 	}
 	slices.SortStableFunc(b.problems, func(a, b Problem) int { return a.Line - b.Line })

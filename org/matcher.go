@@ -24,7 +24,9 @@ type matcher struct {
 	// chance is the log of how many names a short one could fit by accident.
 	chance float64
 
-	folded []char
+	// rowsSeen counts the work done, for a memo.
+	rowsSeen int
+
 	name   name
 	rows   []uint32
 	shapes []uint32 // positions in Index.shapes
@@ -40,6 +42,7 @@ func (x *Index) newMatcher() *matcher {
 // spelled returns the rows that have exactly this spelling. The next call overwrites them.
 func (m *matcher) spelled(kind keyKind, chars []char) []uint32 {
 	m.rows = m.spellings.appendRows(m.rows[:0], kind.of(chars...))
+	m.rowsSeen += len(m.rows)
 	return m.rows
 }
 
@@ -61,20 +64,14 @@ func (m *matcher) known(chars []char) []uint32 {
 	return m.rows
 }
 
-// link returns the row that one name clearly means, with no rule file and no context.
-func (m *matcher) link(name string) (row int, score float64, ok bool) {
-	m.folded = appendName(m.folded[:0], name)
-	if len(m.folded) > maxName {
-		return 0, 0, false
+// evenly gives the first of the rows each their share of a certainty.
+func (m *matcher) evenly(rows []uint32) []candidate {
+	found := m.found[:0]
+	for _, row := range rows[:min(len(rows), mostCandidates)] {
+		found = append(found, candidate{row, 1 / float64(len(rows))})
 	}
-	found := m.headOffice(m.folded)
-	if len(found) == 0 || found[0].score < DefaultMinScore {
-		found = m.branch(m.folded)
-	}
-	if len(found) == 0 || found[0].score < DefaultMinScore {
-		return 0, 0, false
-	}
-	return int(found[0].row), found[0].score, true
+	m.found = found[:0]
+	return found
 }
 
 // otherForm returns the rows whose names differ at most in legal form and in
@@ -118,7 +115,7 @@ func (m *matcher) gathered() []uint32 {
 		prefetch.Add(&m.loads, &m.parts[m.Index.shapes[at].start])
 	}
 	m.loads.Start()
-	m.shapes = m.shapes[:0]
+	m.shapes, m.rowsSeen = m.shapes[:0], m.rowsSeen+len(shapes)
 	return shapes
 }
 

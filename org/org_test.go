@@ -5,7 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -126,6 +128,56 @@ func TestDefaultWaterfall(t *testing.T) {
 			if got := link(name)[0]; got != want {
 				t.Errorf("%.30s: got %s, want %s", name, got, want)
 			}
+		}
+	}
+}
+
+func TestAbsentCompanyIsNotItsNamesake(t *testing.T) {
+	link := linker(t, compile(t, []org.Entry{
+		{ID: "child", Name: "宜昌栖霖生物科技有限公司"}, {ID: "broker", Name: "山西证券股份有限公司"},
+	}), "")
+	got := link("栖霖生物科技股份有限公司", "华西证券股份有限公司", "栖霖生物科技有限公司")
+	if want := "[pass pass child typo]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestNameOfManyGetsOneAnswerEachTime(t *testing.T) {
+	entries := []org.Entry{{ID: "home", Name: "实验小学", Region: "南京"}}
+	for i := range 200 {
+		entries = append(entries,
+			org.Entry{ID: fmt.Sprint("s", i), Name: "实验小学", Region: "杭州"}, org.Entry{ID: fmt.Sprint("t", i), Name: fmt.Sprintf("杭州澄溪第%d茶业有限公司", i)})
+	}
+	link := linker(t, compile(t, append(entries, org.Entry{ID: "listed", Name: "南京澄溪股份有限公司"})), "南京")
+	got := link("实验小学", "澄溪", "实验中学", "澄溪", "实验小学")
+	if want := "[home exact-name listed short-name pass listed short-name home exact-name]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// A release wrote the sample, so it is never written again: a new format adds one.
+func TestSnapshotOfFormat1Opens(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1.guiyi")
+	if err != nil {
+		t.Fatal(err)
+	}
+	x, err := org.Open(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := "{food 南京栖霖食品股份有限公司 [栖霖 小栖] [南京栖霖糕点厂] 91320100000000001X 江苏省南京市"
+	if got := fmt.Sprint(x.Entry(0)); x.Rows() != 6 || !strings.HasPrefix(got, first) || x.Extra(1, slices.Index(x.ExtraColumns(), "owner")) != "二部" {
+		t.Errorf("%d rows with the columns %v, and the first is %s", x.Rows(), x.ExtraColumns(), got)
+	}
+	link := linker(t, data, "")
+	for name, want := range map[string]string{
+		"南京栖霖食品股份有限公司": "food exact-name", "91320100000000001x": "food credit-code", "小栖": "food alias",
+		"南京栖霖糕点厂": "food former-name", "南京栖霖食品有限公司": "food other-form", "澜江农商行南京分行": "bank branch",
+		"砚舟智控": "valve short-name", "深岚屿": "screen short-name", "浙江砚舟智能控治股份有限公司": "valve typo",
+		"澄溪茶业": "ambiguous", "苏州澄溪茶业有限公司": "pass",
+	} {
+		if got := link(name)[0]; got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
 }

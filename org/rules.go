@@ -109,16 +109,17 @@ func (k *kit) check(items []*rule.Item) {
 	}
 }
 
-func (k *kit) strong(find func([]char) []uint32, score float64) func([]*rule.Item) {
+func (k *kit) strong(findRows func([]char) []uint32, score float64) func([]*rule.Item) {
+	find := k.remembering(func(chars []char) []candidate { return k.evenly(k.preferHome(findRows(chars))) })
 	return func(items []*rule.Item) {
 		for _, it := range items {
-			switch rows := k.preferHome(find(k.charsOf(it))); len(rows) {
+			switch found := find(k.charsOf(it)); len(found) {
 			case 0:
 			case 1:
-				it.Get(int(rows[0]), score)
+				it.Get(int(found[0].row), score)
 			default:
-				for _, row := range rows[:min(len(rows), mostCandidates)] {
-					it.Propose(int(row), score/float64(len(rows)))
+				for _, c := range found {
+					it.Propose(int(c.row), score*c.score)
 				}
 				it.Ambiguous()
 			}
@@ -140,6 +141,7 @@ func (k *kit) preferHome(rows []uint32) []uint32 {
 // weak proposes candidates. A name that an earlier rule explains well is not read as a slip as well.
 func (k *kit) weak(find func([]char) []candidate) func([]*rule.Item) {
 	const explained = 0.3
+	find = k.remembering(find)
 	return func(items []*rule.Item) {
 		for _, it := range items {
 			if len(it.Candidates) > 0 && it.Candidates[0].Score >= explained && slices.Contains([]string{"branch", "short-name"}, it.Candidates[0].Rule) {

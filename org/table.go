@@ -103,6 +103,16 @@ func (t *table) appendRows(rows []uint32, key uint64) []uint32 {
 	return rows
 }
 
+// firstRow returns the first of the rows that appendRows would give.
+func (t *table) firstRow(key uint64) (row uint32, ok bool) {
+	for _, it := range t.bucket(key) {
+		if it.letters == key {
+			return it.row, true
+		}
+	}
+	return 0, false
+}
+
 // lettersOf has a bit for each character.
 func lettersOf(chars []char) (letters uint64) {
 	for _, c := range chars {

@@ -78,7 +78,8 @@ func (m *matcher) typo(chars []char) []candidate {
 			odds -= otherLegalForm
 		}
 		cost := m.slip(n.chars, full, tags, n.form == noForm)
-		if s.brand > 0 && n.brand == 0 {
+		// 某某股份有限公司 is the parent of 宜昌某某有限公司, and not a way to write it.
+		if isParent := n.form == stockForm && s.form != stockForm; s.brand > 0 && n.brand == 0 && !isParent {
 			cost = min(cost, placeLeftOut+m.slip(n.chars, full[s.brand:], tags[s.brand:], n.form == noForm))
 		}
 		if s.brand == 0 && n.brand > 0 && s.region.isKnown() && s.region.agrees(n.region) && slices.Equal(n.chars[n.brand:], full) {
@@ -158,6 +159,8 @@ func (m *matcher) slip(typed, full, tags []char, mayStopEarly bool) float64 {
 	switch part := tag(tags[start]).part(); {
 	case part == inPlace && known().placeAt(typed[start:]).length > at-start:
 		return impossible // 山西 is not 山东
+	case part == inPlace && cost == otherSlip && isNamedAfterPlace(full, tags):
+		return impossible // 华西证券 is not 山西证券
 	case part == inTrade && kind&tradeWord != 0 && start+length > at:
 		return cost + makesOtherTrade
 	case (part == inBrand || mayStopEarly) && cost == otherSlip:
@@ -168,6 +171,13 @@ func (m *matcher) slip(typed, full, tags []char, mayStopEarly bool) float64 {
 		return cost + inTheBrand
 	}
 	return cost
+}
+
+// isNamedAfterPlace reports whether a name has only a trade where its brand should be.
+func isNamedAfterPlace(full, tags []char) bool {
+	brand := slices.IndexFunc(tags[:len(full)], func(t char) bool { return tag(t).part() != inPlace })
+	kind, _ := known().words.Longest(full[max(brand, 0):])
+	return kind&tradeWord != 0
 }
 
 func brandLength(tags []char) (length int) {
