@@ -18,7 +18,12 @@ func (g *Graph) isSound() bool {
 		}
 	}
 	for name, u := range g.Undo {
-		if !g.canApply(u.Earlier) || !slices.ContainsFunc(g.JobList, func(j Job) bool { return j.Name == name }) {
+		if u.Earlier.Name != name || !g.canApply(u.Earlier) || !slices.ContainsFunc(g.JobList, func(j Job) bool { return j.Name == name }) {
+			return false
+		}
+	}
+	for row, marks := range g.marks {
+		if isPast := marks&pastMark != 0; isPast != (row >= g.Rows()-g.PastRows) {
 			return false
 		}
 	}
@@ -26,7 +31,7 @@ func (g *Graph) isSound() bool {
 		g.keys.isSound() && g.ids.isSound() && 0 <= g.PastRows && g.PastRows <= g.Rows() &&
 		len(g.time) == g.Rows() && len(g.copy) == g.Rows() &&
 		fits(g.job, len(g.JobList)) && fits(g.key, g.keys.size()) && fits(g.identity, g.ids.size()) &&
-		(len(g.Undo) == 0 || len(g.marks) == g.Rows() && fits(g.previous, g.ids.size()))
+		(len(g.Undo)+g.PastRows == 0 || len(g.marks) == g.Rows() && fits(g.previous, g.ids.size()))
 }
 
 // canApply asks less than Validate, which a later release may make stricter.

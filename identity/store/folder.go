@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,6 +134,17 @@ func (f folder) read(context.Context) (*Snapshot, error) {
 }
 
 func mapGraph(path, version string) (*Snapshot, error) {
+	if runtime.GOOS == "windows" { // it would not let the next run remove a mapped file
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		graph, err := identity.Open(data)
+		if err != nil {
+			return nil, err
+		}
+		return &Snapshot{Graph: graph, Version: version}, nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
