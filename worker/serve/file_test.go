@@ -43,6 +43,9 @@ func TestFilePage(t *testing.T) {
 		p.Wait("[role=alert]", ".xlsx")
 		p.Screenshot("file-refused-" + language)
 		p.Upload("[type=file]", saveBytes(t, "客户.CSV", text))
+		p.Wait("[role=alert]", "GBK")
+		p.Screenshot("file-not-utf8-" + language)
+		p.Choose("#encoding", "gb18030")
 		p.Wait("td.chosen", exampleAddress)
 		p.Wait("td", "<b>加急</b>")
 		p.Screenshot("file-preview-" + language)
@@ -67,6 +70,19 @@ func TestFilePage(t *testing.T) {
 		p.Click("#leave")
 		eventually(t, "the file to be deleted", func() bool { return unusedFor(folder, time.Hour) })
 	}
+}
+
+func TestFaultsAreWordedInChinese(t *testing.T) {
+	p := start(t, consoleConfig()).browse(t, "file", "zh-CN")
+	p.Upload("[type=file]", saveBytes(t, "locked.xlsx", "no archive"))
+	p.Wait("[role=alert]", "设有密码")
+	p.Click("#leave")
+	p.Upload("[type=file]", saveBytes(t, "ragged.csv", "id,address\n1,a\n2,b\n3,c,d\n"))
+	p.Wait("[role=alert]", "第 4 行有 3 个单元格")
+	p.Eval("location.hash = 'try'")
+	p.Wait("#answer .empty", "")
+	p.Eval("(text => (text.value = '路'.repeat(6000), text.dispatchEvent(new Event('input'))))(document.querySelector('#text'))")
+	p.Wait("[role=alert]", "最多 16384 字节")
 }
 
 func TestFilePageTakesADropAndASheet(t *testing.T) {

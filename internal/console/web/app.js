@@ -1,5 +1,6 @@
 // The shell: signing in, and moving between pages.
-import { api, failure, fill, h, language, texts, token } from './ui.js';
+import { language, texts } from './language.js';
+import { api, failure, fill, h, token } from './ui.js';
 
 /**
  * @typedef {object} Service What GET /v1/service answers.

@@ -1,5 +1,6 @@
 // Asks before an action that changes what others read.
-import { h, texts } from './ui.js';
+import { texts } from './language.js';
+import { h } from './ui.js';
 
 const t = texts({ back: ['Go back', '返回'] });
 

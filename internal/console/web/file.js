@@ -1,6 +1,7 @@
 // The File page: give a table, choose its column, and take the linked table away.
+import { texts } from './language.js';
 import { sectionPicker, sectionsOf } from './sections.js';
-import { api, count, download, empty, failure, fill, h, heading, percent, statusBadge, statusNames, styleSheet, texts } from './ui.js';
+import { api, count, download, empty, failure, fill, h, heading, percent, statusBadge, statusNames, styleSheet } from './ui.js';
 
 await styleSheet('file.css');
 
@@ -26,6 +27,10 @@ const t = texts({
   org: ['Tick the column that holds the company name.', '请勾选企业名称所在的列。'],
   maybeData: ['Is the grey row below really a row of headings? If it is data, tick the box above, or it will not be linked.', '下面灰色的一行确实是表头吗？如果它是数据，请勾选上方的选项，否则这一行不会被关联。'],
   expired: ['The server no longer has the file. Give it again.', '服务器上的文件已过期，请重新上传。'],
+  notUTF8: [
+    (line) => `Line ${line} is not UTF-8. Choose the file's text encoding above the preview: Excel and WPS on Chinese Windows save CSV as GBK.`,
+    (line) => `第 ${line} 行不是 UTF-8 编码。请在预览上方的“文字编码”中选择文件的编码：中文 Windows 上的 Excel 和 WPS 保存的 CSV 是 GBK。`,
+  ],
   emptySheet: ['This sheet is empty. Choose another.', '这个工作表是空的，请选择其他工作表。'],
   wrongEncoding: [(line) => `Line ${line} is not in the chosen text encoding. Choose another, or save the file as .xlsx.`, (line) => `第 ${line} 行不是所选的文字编码。请换一种编码，或将文件另存为 .xlsx。`],
   noRows: ['The file has no rows of data.', '文件中没有数据行。'],
@@ -73,14 +78,6 @@ function discard() {
 addEventListener('pagehide', discard);
 addEventListener('signout', discard);
 
-/** Proposes an encoding, which the user sees beside the preview and can change. @param {File} file */
-async function likelyEncoding(file) {
-  const [first] = new Uint8Array(await file.slice(0, 1).arrayBuffer());
-  if (first >= 0xfe) return 'utf-8'; // the mark of UTF-16, which the server follows
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  return file.stream().pipeTo(new WritableStream({ write: (bytes) => { decoder.decode(bytes, { stream: true }); } })).then(() => 'utf-8', () => 'gb18030');
-}
-
 /** Excel saves a table with tabs as .txt, which otherwise has one address on each line. @param {File} file */
 async function hasTabs(file) {
   const start = new Uint8Array(await file.slice(0, 4096).arrayBuffer());
@@ -89,8 +86,8 @@ async function hasTabs(file) {
 
 /** Shows a fault in the file, and rewords those whose remedy is on this page. @param {string} fault */
 function fileFault(fault) {
-  const line = fault.match(/line (\d+): the text is not /)?.[1];
-  if (line) return failure(new Error(t.wrongEncoding(line)));
+  const [, line, isUTF8] = fault.match(/line (\d+): the text is not (UTF-8)?/) ?? [];
+  if (line) return failure(new Error((isUTF8 ? t.notUTF8 : t.wrongEncoding)(line)));
   return failure(new Error(/sheet ".*" is empty/.test(fault) ? t.emptySheet : fault));
 }
 
@@ -153,7 +150,7 @@ export default function show(root, { service, signal }) {
     if (!format) throw new Error(t.wrongType);
     if (file.size > service.max_file_bytes) throw new Error(t.tooLarge(limit));
     showCard(file.name, t.cancel, h('p', { role: 'status' }, t.sending), h('progress'));
-    const reading = format === 'xlsx' ? {} : { encoding: await likelyEncoding(file) };
+    const reading = format === 'xlsx' ? {} : { encoding: 'utf-8' };
     const { id } = await api(`/v1/files?format=${format === 'txt' && await hasTabs(file) ? 'tsv' : format}`, file, { signal: stop });
     work = { path: `/v1/files/${id}`, name: file.name, reading, section: 0, started: false };
     go(preview);

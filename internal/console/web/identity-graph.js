@@ -1,5 +1,6 @@
 // Draws rows as a tree that grows downwards, with what joins two rows written on the line between them.
-import { count, h, language, texts } from './ui.js';
+import { language, texts } from './language.js';
+import { count, h } from './ui.js';
 
 /**
  * @typedef {{node: string, text?: string}} Value

@@ -1,5 +1,6 @@
 // The Identity page. The server masks all that it sends here, until the user asks to see it.
-import { api, count, empty, failure, fill, h, heading, styleSheet, texts } from './ui.js';
+import { texts } from './language.js';
+import { api, count, empty, failure, fill, h, heading, styleSheet } from './ui.js';
 import { confirmed } from './confirm.js';
 import { graph, people, recordName, valueList } from './identity-graph.js';
 

@@ -1,8 +1,8 @@
 // The API gives its reasons and verdicts in English. This words them for the reader.
-import { language, levelNames } from './ui.js';
+import { language, translator } from './language.js';
+import { levelNames } from './ui.js';
 
-// {} stands for any text, and the Chinese has $1 and $2 for them. The first that fits is used.
-const chinese = [
+const translate = translator([
   ['The address is empty, or has over {} characters.', '地址为空，或超过 $1 个字符。'],
   ['The text spells out the path of the first candidate, so it links without weighing the others.', '文本完整写出了第一个候选的各级名称，因此直接关联。'],
   ['There is no library, so only the divisions are checked.', '没有标准地址库，只核对行政区划。'],
@@ -42,13 +42,7 @@ const chinese = [
   ['the only place there is {}', '其下只有$1'],
   ['{} nearly matches', '$1近似'],
   ['{} matches', '$1相符'],
-].map(([english, words]) => [new RegExp(`^${english.replaceAll('.', '\\.').replaceAll('{}', '(.*)')}$`), words]);
-
-/** @param {string} english */
-function translate(english) {
-  const found = language === 'zh' && chinese.find(([pattern]) => pattern.test(english));
-  return found ? english.replace(...found) : english;
-}
+]);
 
 /** @param {string} verdict */
 export const verdictText = (verdict) => verdict.split(/(?<=\.) (?=The )/).map(translate).join(language === 'zh' ? '' : ' ');

@@ -1,5 +1,6 @@
 // The Review page: a run's missed places, and a decision on each.
-import { api, count, download, empty, failure, fill, h, heading, language, levelNames, onTyped, statusBadge, styleSheet, texts } from './ui.js';
+import { language, texts } from './language.js';
+import { api, count, download, empty, failure, fill, h, heading, levelNames, onTyped, statusBadge, styleSheet } from './ui.js';
 
 await styleSheet('review.css');
 

@@ -1,4 +1,5 @@
 // One run: why it stands as it does, its progress and its change report.
+import { faultText } from './faults.js';
 import { count, h, percent, statusBadge } from './ui.js';
 import { heldReason, isSettled, t } from './runs-texts.js';
 
@@ -28,7 +29,7 @@ export function explanation({ run, reason, forced, outcome }) {
   }
   const title = { failed: t.failed, published: t.notRolledBack }[run.state] ?? t.note;
   return [
-    reason && h('div', { class: `notice ${run.state === 'failed' ? 'bad' : 'warn'}`, id: 'reason' }, h('strong', null, title), h('p', null, reason)),
+    reason && h('div', { class: `notice ${run.state === 'failed' ? 'bad' : 'warn'}`, id: 'reason' }, h('strong', null, title), h('p', null, faultText(reason))),
     forced && run.state === 'published' && h('p', { class: 'notice' }, t.forced),
     run.superseded && h('p', { class: 'notice' }, t.superseded),
   ];

@@ -1,5 +1,6 @@
 // A figure of each run, over the days.
-import { h, language, svg } from './ui.js';
+import { language } from './language.js';
+import { h, svg } from './ui.js';
 import { moment, stateName, t, tone } from './runs-texts.js';
 
 const [width, height, left, right, top, bottom] = [500, 170, 58, 478, 12, 142];

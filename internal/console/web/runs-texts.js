@@ -1,5 +1,6 @@
 // The words of the Runs page, and how it writes states and times.
-import { count, h, language, texts } from './ui.js';
+import { language, texts, translator } from './language.js';
+import { h } from './ui.js';
 
 export const t = texts({
   title: ['Runs', '运行'],
@@ -88,15 +89,11 @@ export function duration(seconds) {
   return (seconds / size).toLocaleString(language, { style: 'unit', unit, maximumFractionDigits: 1 });
 }
 
-/** @type {[RegExp, (...parts: string[]) => string][]} The guard's reasons, which a run stores in English. */
-const reasons = [
-  [/^the input shrank from (\d+) rows to (\d+)$/, (was, is) => `输入从 ${count(Number(was))} 行减少到 ${count(Number(is))} 行`],
-  [/^the library of (.+) shrank from (\d+) rows to (\d+)$/, (name, was, is) => `${name} 的标准库从 ${count(Number(was))} 行减少到 ${count(Number(is))} 行`],
-  [/^the link rate of (.+) fell from (\S+) to (\S+)$/, (name, was, is) => `${name} 的关联率从 ${was} 降到 ${is}`],
-];
+const guardText = translator([
+  ['the input shrank from {} rows to {}', '输入从 $1 行减少到 $2 行'],
+  ['the library of {} shrank from {} rows to {}', '$1 的标准库从 $2 行减少到 $3 行'],
+  ['the link rate of {} fell from {} to {}', '$1 的关联率从 $2 降到 $3'],
+]);
 
-/** @param {string} reason */
-export function heldReason(reason) {
-  const known = language === 'zh' && reasons.find(([pattern]) => pattern.test(reason));
-  return known ? known[1](...reason.match(known[0]).slice(1)) : reason[0].toUpperCase() + reason.slice(1);
-}
+/** @param {string} reason One of the guard's, which a run stores in English. */
+export const heldReason = (reason) => guardText(reason).replace(/^the /, 'The ');

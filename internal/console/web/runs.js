@@ -1,4 +1,5 @@
 // The Runs page: the fleet's runs, and what can be done about each.
+import { faultText } from './faults.js';
 import { api, count, empty, failure, fill, h, heading, percent, styleSheet } from './ui.js';
 import { confirmed } from './confirm.js';
 import { changeReport, explanation, progress } from './runs-detail.js';
@@ -51,7 +52,7 @@ function keepLoading(left, trouble, load) {
     const error = await load(signal).catch((cause) => cause);
     if (signal.aborted) return;
     trouble.show(error?.message, () => error && (error.status === 404 ? empty(t.notFound) : h('div', { class: 'notice bad', role: 'alert' },
-      h('strong', null, t.outOfDate), h('p', null, error.message))));
+      h('strong', null, t.outOfDate), h('p', null, faultText(error.message)))));
     if (error?.status !== 404) timer = setTimeout(reload, document.hidden ? 10_000 : 1000);
   };
   left.addEventListener('abort', stop);

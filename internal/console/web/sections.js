@@ -1,5 +1,6 @@
 // What the server can link: each of its job's addresses and organisations.
-import { h, texts } from './ui.js';
+import { texts } from './language.js';
+import { h } from './ui.js';
 
 const t = texts({ address: ['Address', '地址'], org: ['Company name', '企业名称'] });
 

@@ -1,7 +1,8 @@
 // The Try page: how one address or name is linked, as it is typed.
+import { texts } from './language.js';
 import { reasonText, verdictText } from './reasons.js';
 import { sectionPicker, sectionsOf } from './sections.js';
-import { api, count, empty, failure, fill, h, heading, levelNames, onTyped, percent, statusBadge, styleSheet, texts } from './ui.js';
+import { api, count, empty, failure, fill, h, heading, levelNames, onTyped, percent, statusBadge, styleSheet } from './ui.js';
 
 await styleSheet('try.css');
 

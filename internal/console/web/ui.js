@@ -1,17 +1,6 @@
-// What every page shares: texts, elements and calls to the API.
-
-/** @type {'zh' | 'en'} The first of the browser's languages that the console has. */
-export const language = navigator.languages.map((tag) => tag.slice(0, 2).toLowerCase()).find((code) => code === 'zh' || code === 'en') ?? 'en';
-
-/**
- * Picks the reader's side of each [English, Chinese] pair.
- * @template {Record<string, [unknown, unknown]>} Pairs
- * @param {Pairs} pairs
- * @returns {{[Key in keyof Pairs]: Pairs[Key][0]}}
- */
-export function texts(pairs) {
-  return Object.fromEntries(Object.entries(pairs).map(([key, pair]) => [key, pair[language === 'zh' ? 1 : 0]]));
-}
+// What every page shares: words, elements and calls to the API.
+import { faultText } from './faults.js';
+import { language, texts } from './language.js';
 
 const t = texts({
   unreachable: ['The server cannot be reached. Check that it is running.', '无法连接服务器，请确认它仍在运行。'],
@@ -76,7 +65,7 @@ export const empty = (title, ...advice) => h('div', { class: 'empty' }, h('h2', 
 /** Shows a failure, unless the call was only abandoned. @param {Error} error @param {() => void} [retry] */
 export function failure(error, retry) {
   return error.name !== 'AbortError' && h('div', { class: 'notice bad', role: 'alert' },
-    h('strong', null, t.failed), h('p', null, error.message), retry && h('button', { type: 'button', onclick: () => retry() }, t.retry));
+    h('strong', null, t.failed), h('p', null, faultText(error.message)), retry && h('button', { type: 'button', onclick: () => retry() }, t.retry));
 }
 
 // A cookie would also go to every other port of this host. The tab's own storage goes nowhere.
