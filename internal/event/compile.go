@@ -68,7 +68,7 @@ func (b *binder) Visit(node *ast.Node) {
 	case *ast.MemberNode:
 		name, isName := n.Property.(*ast.StringNode)
 		if parent := b.bound[n.Node]; isName && parent != nil && parent.path != nil {
-			field = &Field{reader: r, path: parent.path.child(name.Value)}
+			field = &Field{reader: r, path: parent.path.Child(name.Value)}
 		}
 	case *ast.ChainNode:
 		field = b.bound[n.Node]

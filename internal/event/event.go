@@ -9,6 +9,7 @@ import (
 
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/guiyi/guiyi/internal/jsonscan"
 	"github.com/guiyi/guiyi/internal/table"
 )
 
@@ -21,7 +22,7 @@ var (
 // Reader holds one event at a time. Ask it for every Field before the first Read.
 // The zero Reader is ready. It is for one goroutine.
 type Reader struct {
-	root   path
+	root   jsonscan.Path
 	fields []*Field
 	named  map[string]*Field
 	count  uint64
@@ -30,7 +31,7 @@ type Reader struct {
 // Field is a value of the Reader's current event.
 type Field struct {
 	reader *Reader
-	path   *path // nil for an expression
+	path   *jsonscan.Path // nil for an expression
 
 	program *vm.Program
 	machine vm.VM
@@ -45,7 +46,7 @@ func (r *Reader) Read(event []byte) error {
 	if !table.ValidUTF8(event) {
 		return errNotUTF8
 	}
-	if !r.root.scan(strings.TrimPrefix(unsafe.String(unsafe.SliceData(event), len(event)), "\uFEFF")) {
+	if !r.root.Scan(strings.TrimPrefix(unsafe.String(unsafe.SliceData(event), len(event)), "\uFEFF")) {
 		return errNotObject
 	}
 	return nil
@@ -74,18 +75,18 @@ func (r *Reader) Field(name string) *Field {
 	}
 	at := &r.root
 	for step := range strings.SplitSeq(name, ".") {
-		at = at.child(step)
+		at = at.Child(step)
 	}
 	return &Field{reader: r, path: at}
 }
 
 // NeverSeen reports whether the field is a path that no event has had.
-func (f *Field) NeverSeen() bool { return f.path != nil && f.path != &f.reader.root && !f.path.seen }
+func (f *Field) NeverSeen() bool { return f.path != nil && f.path != &f.reader.root && !f.path.Seen }
 
 // JSON returns the field's value, or nothing if the event lacks it.
 func (f *Field) JSON() (string, error) {
 	if f.path != nil {
-		return f.path.raw, nil
+		return f.path.Raw, nil
 	}
 	value, err := f.evaluate()
 	if err != nil {
@@ -106,7 +107,7 @@ func (f *Field) Holds() (bool, error) {
 
 func (f *Field) evaluate() (any, error) {
 	if f.path != nil {
-		return decode(f.path.raw), nil
+		return decode(f.path.Raw), nil
 	}
 	if f.count != f.reader.count {
 		f.count = f.reader.count

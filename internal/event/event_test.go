@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/guiyi/guiyi/internal/jsonscan"
 )
 
 func TestExpressions(t *testing.T) {
@@ -51,7 +53,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text := strings.TrimPrefix(string(data), "\uFEFF")
-		if strings.Count(text, "[")+strings.Count(text, "{") > maxDepth {
+		if strings.Count(text, "[")+strings.Count(text, "{") > jsonscan.MaxDepth {
 			t.Skip()
 		}
 		var r Reader

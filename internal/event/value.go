@@ -6,23 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/guiyi/guiyi/internal/jsonscan"
 	"github.com/guiyi/guiyi/internal/table"
 )
-
-// Text returns valid JSON as a cell: a string's content, nothing for null, and anything else as it is spelled.
-func Text(raw string) string {
-	switch {
-	case raw == "" || raw == "null":
-		return ""
-	case raw[0] != '"':
-		return raw
-	case strings.IndexByte(raw, '\\') < 0:
-		return raw[1 : len(raw)-1]
-	}
-	var text string
-	_ = json.Unmarshal([]byte(raw), &text) // it is valid
-	return text
-}
 
 // decode returns valid JSON as expressions see it.
 func decode(raw string) any {
@@ -35,7 +21,7 @@ func decode(raw string) any {
 	case 't', 'f':
 		return raw[0] == 't'
 	case '"':
-		return Text(raw)
+		return jsonscan.Text(raw)
 	case '{', '[':
 		decoder := json.NewDecoder(strings.NewReader(raw))
 		decoder.UseNumber()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/guiyi/guiyi/internal/event"
+	"github.com/guiyi/guiyi/internal/jsonscan"
 )
 
 var errDamaged = errors.New("a record is not as guiyi wrote it")
@@ -104,7 +105,7 @@ func (s *Store) sift(entries []entry, where *Condition, admit func(item string) 
 		if spelled == "" {
 			spelled, _ = itemPath.JSON()
 		}
-		item := event.Text(spelled)
+		item := jsonscan.Text(spelled)
 		// A condition sees only what has passed so far, so that not even its errors tell of a hidden record's values.
 		passes := admit(item)
 		for i := 0; passes && i < len(trials); i++ {

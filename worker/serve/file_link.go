@@ -42,11 +42,11 @@ type filePreview struct {
 
 type fileLinking struct {
 	FileReading
-	Kind    string   `json:"kind" enum:"address,org"`
-	Prefix  string   `json:"prefix,omitempty" doc:"Picks a section of that kind, if the job has several."`
-	Columns []string `json:"columns" minItems:"1" nullable:"false" doc:"The column to link. Several are joined into one address."`
-	Format  string   `json:"format" enum:"xlsx,csv" doc:"Of the result."`
-	Name    string   `json:"name,omitempty" maxLength:"255" doc:"What to list its misses under, if the server has a review."`
+	Kind    sectionKind `json:"kind" enum:"address,org"`
+	Prefix  string      `json:"prefix,omitempty" doc:"Picks a section of that kind, if the job has several."`
+	Columns []string    `json:"columns" minItems:"1" nullable:"false" doc:"The column to link. Several are joined into one address."`
+	Format  string      `json:"format" enum:"xlsx,csv" doc:"Of the result."`
+	Name    string      `json:"name,omitempty" maxLength:"255" doc:"What to list its misses under, if the server has a review."`
 }
 
 type fileState string
@@ -190,8 +190,8 @@ func (s *Server) linkFile(u *upload, request fileLinking) error {
 		return err
 	}
 	job := &runner.Job{Name: cmp.Or(request.Name, "file"), Output: runner.Table{Location: u.resultPath(request.Format)}}
-	if request.Kind == "address" {
-		chosen, _ := findSection(e.sections, request.Kind, request.Prefix) // configure found it
+	if request.Kind == addressKind {
+		chosen, _ := e.findSection(request.Kind, request.Prefix) // configure found it
 		at := slices.IndexFunc(e.Addresses, func(a linker.Address) bool { return a.Prefix == chosen.prefix })
 		if job.Addresses = []runner.Address{s.config.Job.Addresses[at]}; s.config.ReadOnly {
 			job.Addresses[0].Review = ""
@@ -203,11 +203,8 @@ func (s *Server) linkFile(u *upload, request fileLinking) error {
 
 // configure points one of the job's sections at a file's columns.
 func (f *fileLinking) configure(e *edition, names []string) (linker.Config, error) {
-	config, sections := linker.Config{Input: names}, e.sections
-	if f.Kind == "org" {
-		sections = e.orgSections
-	}
-	chosen, refused := findSection(sections, f.Kind, f.Prefix)
+	config := linker.Config{Input: names}
+	chosen, refused := e.findSection(f.Kind, f.Prefix)
 	if refused != nil {
 		return config, refused
 	}
@@ -219,7 +216,7 @@ func (f *fileLinking) configure(e *edition, names []string) (linker.Config, erro
 	for slices.ContainsFunc(chosen.columns, func(c linker.Column) bool { return has(again + c.Name) }) {
 		again += "new_"
 	}
-	if f.Kind == "address" {
+	if f.Kind == addressKind {
 		spec := chosen.config.Addresses[0]
 		spec.Columns, spec.Prefix = f.Columns, again+spec.Prefix
 		config.Addresses = []linker.Address{spec}

@@ -18,8 +18,8 @@ import (
 	"github.com/guiyi/guiyi/internal/console"
 )
 
-// Handler returns every HTTP route, behind the checks of token and origin.
-func (s *Server) Handler() http.Handler {
+// routes returns every HTTP route, behind the checks of token and origin.
+func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	described := s.describeAPI()
 	mux.Handle("POST /v1/link", s.call("link", s.handleLink))

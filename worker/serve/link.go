@@ -102,12 +102,17 @@ func (w *workspace) firstResult(columns []linker.Column) map[string]string {
 	return values
 }
 
-// linkTexts links texts as one of the job's addresses.
-func (s *Server) linkTexts(ctx context.Context, section *section, w *workspace, texts ...string) *refusal {
+// linkTexts links texts as one of the job's sections. Contexts is empty, or has one for each name of an organisation.
+func (s *Server) linkTexts(ctx context.Context, section *section, w *workspace, texts, contexts []string) *refusal {
 	w.input.Reset(len(section.config.Input))
-	for _, text := range texts {
+	for i, text := range texts {
 		w.input.Append(text)
-		for range section.others {
+		absent := w.input.Width() - 1
+		if len(contexts) > 0 {
+			w.input.AppendValues(contexts[i])
+			absent--
+		}
+		for range absent {
 			w.input.AppendNull()
 		}
 	}
@@ -122,9 +127,9 @@ func (s *Server) explain(ctx context.Context, w *workspace, prefix, text string)
 		return nil, nil, refused
 	}
 	defer e.release()
-	section, refused := findSection(e.sections, "address", prefix)
+	section, refused := e.findSection(addressKind, prefix)
 	if refused == nil {
-		refused = s.linkTexts(ctx, section, w, text)
+		refused = s.linkTexts(ctx, section, w, []string{text}, nil)
 	}
 	if refused != nil {
 		return nil, nil, refused

@@ -104,7 +104,7 @@ address:
 func TestNullAddressHasNullResults(t *testing.T) {
 	s := start(t, testConfig(libraryJob(exampleLibrary)))
 	body := s.expect(t, http.StatusOK, "/v1/link", `{"rows":[{"address":null},{}]}`)
-	equal(t, "nulls", strings.Count(body, ":null"), 2*addressFields)
+	equal(t, "nulls", strings.Count(body, ":null"), 2*structFields[addressKind])
 	equal(t, "counted", s.hasMetric(t, `guiyi_addresses_total{status="null"} 2`), true)
 }
 

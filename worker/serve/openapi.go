@@ -87,7 +87,7 @@ func (d *describedAPI) explain(ctx context.Context, request *struct{ Body explai
 	if refused != nil {
 		return nil, refused
 	}
-	result := newRowWriter(columns).appendRow(nil, &w.results, 0)
+	result := newRowWriter(columns)(nil, nil, &w.results)
 	return &struct{ Body explanation }{explanation{e.Normalised, e.Parts, e.Candidates, e.Verdict, result}}, nil
 }
 

@@ -3,68 +3,12 @@ package serve
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/guiyi/guiyi/linker"
 	"github.com/guiyi/guiyi/org"
 	"github.com/guiyi/guiyi/rule"
 	"github.com/guiyi/guiyi/worker/serve/rpc"
 )
-
-func (c *thriftConnection) linkOrgs(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
-	var arguments rpc.GuiyiLinkOrgsArgs
-	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
-		return answer{}, refused
-	}
-	request := arguments.Request
-	if request == nil {
-		return answer{}, noRequest()
-	}
-	if refused := c.admit(request.GetToken(), len(request.Names)); refused != nil {
-		return answer{}, refused
-	}
-	if len(request.Contexts) > 0 && len(request.Contexts) != len(request.Names) {
-		return answer{}, refusef(http.StatusBadRequest, "there are %d names and %d contexts: give one for each name, or none", len(request.Names), len(request.Contexts))
-	}
-	e, refused := c.server.library.acquire(ctx)
-	if refused != nil {
-		return answer{}, refused
-	}
-	defer e.release()
-	section, refused := findSection(e.orgSections, "org", request.GetPrefix())
-	if refused != nil {
-		return answer{}, refused
-	}
-	if refused := section.refuseBareTexts(); refused != nil {
-		return answer{}, refused
-	}
-	w.input.Reset(2)
-	for i, name := range request.Names {
-		if w.input.Append(name); len(request.Contexts) == 0 {
-			w.input.AppendNull()
-		} else {
-			w.input.AppendValues(request.Contexts[i])
-		}
-	}
-	writer := &resultWriter{w, call.compact, section.columns, orgFields}
-	return success(writer.writeLinkResponse), c.server.link(ctx, section.Linker, &section.config, w)
-}
-
-func (c *thriftConnection) explainOrg(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
-	var arguments rpc.GuiyiExplainOrgArgs
-	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
-		return answer{}, refused
-	}
-	request := arguments.Request
-	if request == nil {
-		return answer{}, noRequest()
-	}
-	if refused := c.admit(request.GetToken(), 1); refused != nil {
-		return answer{}, refused
-	}
-	explanation, _, refused := c.server.explainOrg(ctx, w, explainOrgRequest{request.Name, request.GetContext(), request.GetPrefix()})
-	return success((&rpc.GuiyiExplainOrgResult{Success: explanation}).Write), refused
-}
 
 type explainOrgRequest struct {
 	Name    string `json:"name" doc:"The name, as it was written."`
@@ -85,7 +29,7 @@ func (d *describedAPI) explainOrg(ctx context.Context, request *struct{ Body exp
 	if refused != nil {
 		return nil, refused
 	}
-	return &struct{ Body orgExplanation }{orgExplanation{e.Candidates, e.Trace, newRowWriter(columns).appendRow(nil, &w.results, 0)}}, nil
+	return &struct{ Body orgExplanation }{orgExplanation{e.Candidates, e.Trace, newRowWriter(columns)(nil, nil, &w.results)}}, nil
 }
 
 // explainOrg traces a name, and leaves the row of these columns in the workspace's results.
@@ -100,7 +44,7 @@ func (s *Server) explainOrg(ctx context.Context, w *workspace, request explainOr
 		return nil, nil, refused
 	}
 	defer e.release()
-	section, refused := findSection(e.orgSections, "org", request.Prefix)
+	section, refused := e.findSection(orgKind, request.Prefix)
 	if refused != nil {
 		return nil, nil, refused
 	}

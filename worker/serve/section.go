@@ -19,6 +19,13 @@ type section struct {
 	others []string
 }
 
+type sectionKind string
+
+const (
+	addressKind sectionKind = "address"
+	orgKind     sectionKind = "org"
+)
+
 // These name a text that is no single column of the job's rows.
 const (
 	bareText    = "(text)"
@@ -75,7 +82,11 @@ func (s *section) refuseBareTexts() *refusal {
 }
 
 // findSection finds one by its prefix, which a job's only section of a kind does not need.
-func findSection(sections []section, kind, prefix string) (*section, *refusal) {
+func (l *libraries) findSection(kind sectionKind, prefix string) (*section, *refusal) {
+	sections := l.sections
+	if kind == orgKind {
+		sections = l.orgSections
+	}
 	if len(sections) == 0 {
 		return nil, refusef(http.StatusBadRequest, "the server's job has no %s section: send its rows to /v1/link or linkTable", kind)
 	}

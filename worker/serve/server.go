@@ -161,7 +161,7 @@ var errCutOff = errors.New("requests that outlasted --timeout were cut off")
 
 func (s *Server) serveHTTP(accepting, finishing context.Context) error {
 	server := &http.Server{
-		Handler:        s.Handler(),
+		Handler:        s.routes(),
 		ReadTimeout:    s.config.Timeout,
 		WriteTimeout:   2 * s.config.Timeout, // it starts before the body is read
 		IdleTimeout:    s.config.IdleTimeout,

@@ -94,73 +94,83 @@ func (p *rationedLists) ReadListBegin(ctx context.Context) (thrift.TType, int, e
 	return kind, size, nil
 }
 
-func (c *thriftConnection) readArguments(ctx context.Context, w *workspace, call envelope, arguments thrift.TStruct) *refusal {
+// readRequest reads the one argument of a call, and checks its token.
+func readRequest[Request any, Pointer interface {
+	*Request
+	GetToken() string
+}](ctx context.Context, c *thriftConnection, w *workspace, call envelope, arguments interface {
+	thrift.TStruct
+	GetRequest() Pointer
+}) (Pointer, *refusal) {
 	maxRows := c.server.config.MaxRows
 	in := rationedLists{call.protocol(&w.request), (maxRows + 1) * (cellsPerRow + 1)} // with the column names, and the rows themselves
 	err := arguments.Read(ctx, &in)
-	if in.left < 0 {
-		return refusef(http.StatusRequestEntityTooLarge, "a request may have %d rows of %d cells: send less, or raise the server's --max-rows", maxRows, cellsPerRow)
+	switch request := arguments.GetRequest(); {
+	case in.left < 0:
+		return nil, refusef(http.StatusRequestEntityTooLarge, "a request may have %d rows of %d cells: send less, or raise the server's --max-rows", maxRows, cellsPerRow)
+	case err != nil:
+		return nil, refusef(http.StatusBadRequest, "the arguments do not fit guiyi.thrift: %v", err)
+	case request == nil:
+		return nil, refusef(http.StatusBadRequest, "the call has no request")
+	case !c.server.token.Accepts(request.GetToken()):
+		return nil, refusef(http.StatusUnauthorized, "the token is missing or wrong: set the request's token field")
+	default:
+		c.trusted = true
+		return request, nil
 	}
-	if err != nil {
-		return refusef(http.StatusBadRequest, "the arguments do not fit guiyi.thrift: %v", err)
-	}
-	return nil
 }
 
-// admit checks what every request has: a token, and a number of rows.
-func (c *thriftConnection) admit(token string, rowCount int) *refusal {
-	if !c.server.token.Accepts(token) {
-		return refusef(http.StatusUnauthorized, "the token is missing or wrong: set the request's token field")
+// admit returns the edition that is to link so many rows. The caller releases it.
+func (s *Server) admit(ctx context.Context, rowCount int) (*edition, *refusal) {
+	if rowCount > s.config.MaxRows {
+		return nil, tooManyRows(s.config.MaxRows)
 	}
-	c.trusted = true
-	if rowCount > c.server.config.MaxRows {
-		return tooManyRows(c.server.config.MaxRows)
-	}
-	return nil
+	return s.library.acquire(ctx)
 }
-
-func noRequest() *refusal { return refusef(http.StatusBadRequest, "the call has no request") }
 
 func (c *thriftConnection) link(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
-	var arguments rpc.GuiyiLinkArgs
-	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
+	request, refused := readRequest(ctx, c, w, call, new(rpc.GuiyiLinkArgs))
+	if refused != nil {
 		return answer{}, refused
 	}
-	request := arguments.Request
-	if request == nil {
-		return answer{}, noRequest()
-	}
-	if refused := c.admit(request.GetToken(), len(request.Addresses)); refused != nil {
+	return c.linkTexts(ctx, w, call, addressKind, request.GetPrefix(), request.Addresses, nil)
+}
+
+func (c *thriftConnection) linkOrgs(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
+	request, refused := readRequest(ctx, c, w, call, new(rpc.GuiyiLinkOrgsArgs))
+	if refused != nil {
 		return answer{}, refused
 	}
-	e, refused := c.server.library.acquire(ctx)
+	if len(request.Contexts) > 0 && len(request.Contexts) != len(request.Names) {
+		return answer{}, refusef(http.StatusBadRequest, "there are %d names and %d contexts: give one for each name, or none", len(request.Names), len(request.Contexts))
+	}
+	return c.linkTexts(ctx, w, call, orgKind, request.GetPrefix(), request.Names, request.Contexts)
+}
+
+// linkTexts answers with a struct for each text.
+func (c *thriftConnection) linkTexts(ctx context.Context, w *workspace, call envelope, kind sectionKind, prefix string, texts, contexts []string) (answer, *refusal) {
+	e, refused := c.server.admit(ctx, len(texts))
 	if refused != nil {
 		return answer{}, refused
 	}
 	defer e.release()
-	section, refused := findSection(e.sections, "address", request.GetPrefix())
+	section, refused := e.findSection(kind, prefix)
 	if refused == nil {
 		refused = section.refuseBareTexts()
 	}
 	if refused != nil {
 		return answer{}, refused
 	}
-	return success((&resultWriter{w, call.compact, section.columns, addressFields}).writeLinkResponse), c.server.linkTexts(ctx, section, w, request.Addresses...)
+	writer := &resultWriter{w, call.compact, section.columns, structFields[kind]}
+	return success(writer.writeLinkResponse), c.server.linkTexts(ctx, section, w, texts, contexts)
 }
 
 func (c *thriftConnection) linkTable(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
-	var arguments rpc.GuiyiLinkTableArgs
-	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
+	request, refused := readRequest(ctx, c, w, call, new(rpc.GuiyiLinkTableArgs))
+	if refused != nil {
 		return answer{}, refused
 	}
-	request := arguments.Request
-	if request == nil {
-		return answer{}, noRequest()
-	}
-	if refused := c.admit(request.GetToken(), len(request.Rows)); refused != nil {
-		return answer{}, refused
-	}
-	e, refused := c.server.library.acquire(ctx)
+	e, refused := c.server.admit(ctx, len(request.Rows))
 	if refused != nil {
 		return answer{}, refused
 	}
@@ -201,17 +211,19 @@ func pickColumns(request *rpc.TableRequest, config *linker.Config, batch *rows.B
 }
 
 func (c *thriftConnection) explain(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
-	var arguments rpc.GuiyiExplainArgs
-	if refused := c.readArguments(ctx, w, call, &arguments); refused != nil {
-		return answer{}, refused
-	}
-	request := arguments.Request
-	if request == nil {
-		return answer{}, noRequest()
-	}
-	if refused := c.admit(request.GetToken(), 1); refused != nil {
+	request, refused := readRequest(ctx, c, w, call, new(rpc.GuiyiExplainArgs))
+	if refused != nil {
 		return answer{}, refused
 	}
 	explanation, _, refused := c.server.explain(ctx, w, request.GetPrefix(), request.Address)
 	return success((&rpc.GuiyiExplainResult{Success: explanation}).Write), refused
+}
+
+func (c *thriftConnection) explainOrg(ctx context.Context, w *workspace, call envelope) (answer, *refusal) {
+	request, refused := readRequest(ctx, c, w, call, new(rpc.GuiyiExplainOrgArgs))
+	if refused != nil {
+		return answer{}, refused
+	}
+	explanation, _, refused := c.server.explainOrg(ctx, w, explainOrgRequest{request.Name, request.GetContext(), request.GetPrefix()})
+	return success((&rpc.GuiyiExplainOrgResult{Success: explanation}).Write), refused
 }

@@ -12,12 +12,9 @@ import (
 	"github.com/guiyi/guiyi/linker"
 )
 
-// The fields of LinkedAddress and LinkedOrg are numbered as the result columns
-// are, from 1, and there are this many. One more field holds all further columns.
-const (
-	addressFields = 21
-	orgFields     = 5
-)
+// structFields counts the fields of LinkedAddress and LinkedOrg that are numbered as
+// the result columns are, from 1. One more field holds all further columns.
+var structFields = map[sectionKind]int{addressKind: 21, orgKind: 5}
 
 // resultWriter writes a workspace's results to its response. The library
 // writes all that surrounds the rows. The rows are appended here, since
@@ -26,7 +23,7 @@ type resultWriter struct {
 	*workspace
 	compact bool
 	columns []linker.Column
-	fields  int // addressFields or orgFields, for writeLinkResponse
+	fields  int // one of structFields, for writeLinkResponse
 }
 
 func (w *resultWriter) writeLinkResponse(ctx context.Context, out thrift.TProtocol) error {

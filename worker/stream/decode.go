@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/guiyi/guiyi/internal/event"
+	"github.com/guiyi/guiyi/internal/jsonscan"
 	"github.com/guiyi/guiyi/internal/runner"
 	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/internal/timestamp"
@@ -101,7 +103,7 @@ func (d *decoder) readTime() (t time.Time, err error) {
 	}
 	raw, err := d.time.JSON()
 	if err == nil {
-		t, err = timestamp.Parse(event.Text(raw))
+		t, err = timestamp.Parse(jsonscan.Text(raw))
 	}
 	if err != nil {
 		return t, fmt.Errorf("%s: %w", d.time.name, err)
@@ -115,7 +117,7 @@ var errNoKey = errors.New("this part of the key is missing or empty")
 func (d *decoder) appendKey(dst []byte) ([]byte, error) {
 	for i, part := range d.key {
 		raw, err := part.JSON()
-		text := event.Text(raw)
+		text := jsonscan.Text(raw)
 		if err == nil && text == "" {
 			err = errNoKey
 		}
@@ -153,7 +155,7 @@ func (d *decoder) appendCells(dst []byte) ([]byte, error) {
 		if err != nil {
 			return dst, fmt.Errorf("%s: %w", c.name, err)
 		}
-		if d.noNUL && strings.Contains(raw, `\u0000`) && strings.Contains(event.Text(raw), "\x00") {
+		if d.noNUL && strings.Contains(raw, `\u0000`) && strings.Contains(jsonscan.Text(raw), "\x00") {
 			return dst, fmt.Errorf("%s: it has a NUL character, which Postgres cannot hold", c.name)
 		}
 		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(raw))), raw...)
@@ -170,7 +172,7 @@ func appendRow(batch *rows.Batch, cells []byte) {
 		case len(raw) == 0 || raw[0] == 'n':
 			batch.AppendNull()
 		case raw[0] == '"':
-			batch.Append(event.Text(string(raw)))
+			batch.EndCell(jsonscan.AppendString(batch.Bytes(), unsafe.String(&raw[0], len(raw))))
 		default:
 			// In valid JSON a line break can only be white space.
 			for _, c := range []byte{'\n', '\r'} {
