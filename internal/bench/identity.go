@@ -8,20 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
+	"github.com/guiyi/guiyi/internal/doors"
 	"github.com/guiyi/guiyi/internal/synth"
 )
-
-// deviceJob ends with the identity section, so that a store can be added to it.
-const deviceJob = `name: devices
-input: ${input}
-key: event_id
-identity:
-  nodes: {phone: {type: mobile}, install_id: {type: text}, oaid: {type: oaid}, imei: {type: imei}}
-  strategies: [{match: phone}, {match: install_id}, {match: oaid}, {match: imei}]
-`
 
 // measureIdentities times the merging of invented device logs, and returns a Markdown table.
 func (p *program) measureIdentities(dir string, o options) (string, error) {
@@ -31,7 +20,6 @@ func (p *program) measureIdentities(dir string, o options) (string, error) {
 			return "", err
 		}
 	}
-	numbers := message.NewPrinter(language.English)
 	lines := []string{
 		numbers.Sprintf("Identities, whole process, TSV file to TSV file, %d rows, best of %d.\n", o.identityRows, o.runs),
 		"| | Time | Rows/s | Peak memory | Bytes a row | Precision | Recall |",
@@ -45,13 +33,13 @@ func (p *program) measureIdentities(dir string, o options) (string, error) {
 	}{
 		{name: "No store", input: "devices.tsv"},
 		{name: "No store, with junk", input: "junk.tsv"},
-		{name: "A new folder store", input: "devices.tsv", store: "  store: devices.store\n"},
-		{name: "The same store again", input: "devices.tsv", store: "  store: devices.store\n", rerun: true},
+		{name: "A new folder store", input: "devices.tsv", store: store},
+		{name: "The same store again", input: "devices.tsv", store: store, rerun: true},
 	}
 	for i := range cases {
 		c := &cases[i]
 		c.output = filepath.Join(dir, fmt.Sprintf("merged%d.tsv", i+1))
-		if err := os.WriteFile(job, []byte(deviceJob+c.store), 0o644); err != nil {
+		if err := os.WriteFile(job, []byte("name: devices\ninput: ${input}\nkey: event_id\n"+doors.Job{Feature: doors.Identities, Source: c.store}.Section()), 0o644); err != nil {
 			return "", err
 		}
 		for range o.runs {
@@ -64,7 +52,6 @@ func (p *program) measureIdentities(dir string, o options) (string, error) {
 			}
 		}
 	}
-	// Scoring comes last, since a child's peak memory starts from its parent's.
 	for _, c := range cases {
 		precision, recall, err := scorePairs(tsvFile(c.output))
 		if err != nil {

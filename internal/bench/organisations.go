@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/guiyi/guiyi/internal/synth"
 )
 
@@ -63,7 +60,6 @@ func ownNames(registry source) source {
 
 // measureOrganisations times the linking of full and of short names, and returns a Markdown table.
 func (p *program) measureOrganisations(dir string, o options) (string, error) {
-	numbers := message.NewPrinter(language.English)
 	lines := []string{
 		numbers.Sprintf("Organisations, whole process on one thread, TSV file to TSV file, %d names, best of %d.\n", o.names, o.runs),
 		"| | Registry rows | Index time | Snapshot size | Names/s | Peak memory | Right | Wrong |",

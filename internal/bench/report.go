@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 )
 
 // report lays the results out with a column for each set. A figure that does not apply is blank.
@@ -32,7 +29,6 @@ func report(results []result, o options) string {
 		{"Right", "%.2f%%", func(r result) float64 { return 100 * float64(r.accuracy.right) / float64(r.accuracy.rows) }, hasTruth},
 		{"Wrong", "%.2f%%", func(r result) float64 { return 100 * float64(r.accuracy.wrong) / float64(r.accuracy.rows) }, hasTruth},
 	}
-	numbers := message.NewPrinter(language.English)
 	lines := []string{
 		numbers.Sprintf("Whole process, TSV file to TSV file, %d addresses, best of %d.", o.queries, o.runs) +
 			fmt.Sprintf(" %s, %s/%s, %d cores.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),

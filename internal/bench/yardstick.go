@@ -12,15 +12,13 @@ import (
 	"github.com/go-ego/gse"
 )
 
-const yardstickFlag = "gse"
-
 // segmentRate runs the yardstick on a TSV file, in a process of its own with one core.
 func segmentRate(path string) (float64, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(self, "-"+yardstickFlag, path)
+	cmd := exec.Command(self, yardstickChild, path)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "GOMAXPROCS=1"), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
