@@ -6,22 +6,24 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/guiyi/guiyi/internal/flat"
 )
 
-// person is a group of rows that needs an ID.
-type person struct {
-	// least is the lowest hash of its rows: an order that no shuffle changes.
-	least  uint64
-	rows   uint32
-	serial uint32
+// people are the groups of rows that need an ID, numbered from 1. Each array is
+// read at random, so it pays to keep them apart and small.
+type people struct {
+	// least is the lowest hash of each one's rows: an order that no shuffle changes.
+	least  []uint64
+	rows   []uint32
+	serial []uint32
 }
 
 // election finds, for each earlier ID, the person who has most of its rows.
 // People are numbered from 1.
 type election struct {
-	people []person
+	people people
 	heir   []uint32 // of each serial; while counting, the first person to get a vote
 	votes  []uint32 // of each serial, for that person
 	rivals map[claim]uint32
@@ -53,38 +55,40 @@ func (m *merger) assignIDs(p *grouping) {
 		isSplit[loser.person] = true
 	}
 	fresh := p.links[:0]
-	for who := 1; who < len(people); who++ {
-		m.report.Largest = max(m.report.Largest, int(people[who].rows))
-		if people[who].serial == 0 {
+	for who := 1; who < len(people.rows); who++ {
+		m.report.Largest = max(m.report.Largest, int(people.rows[who]))
+		if people.serial[who] == 0 {
 			fresh = append(fresh, uint32(who))
 		}
 	}
 	g.ids.reserve(len(fresh))
 	m.changes = flat.Grow(m.changes, len(fresh))
-	for _, item := range byHash(len(fresh), func(i uint32) uint64 { return people[fresh[i]].least }) {
+	for _, item := range byHash(len(fresh), func(i uint32) uint64 { return people.least[fresh[i]] }) {
 		who, serial := fresh[uint32(item)], g.ids.mint()
-		people[who].serial, g.ids.fate[serial] = serial, serial
+		people.serial[who], g.ids.fate[serial] = serial, serial
 		if len(losers) == 0 || !isSplit[who] {
 			m.changes = append(m.changes, change{Created, serial, 0})
 			m.report.Created++
 		}
 	}
 	for _, loser := range losers {
-		m.log(Split, people[loser.person].serial, loser.serial)
+		m.log(Split, people.serial[loser.person], loser.serial)
 	}
 	if len(g.Undo) > 0 {
-		m.markMoves(func(row int) uint32 { return people[personOf[row]].serial })
+		m.markMoves(func(row int) uint32 { return people.serial[personOf[row]] })
 	}
-	for row, who := range personOf {
-		g.identity[row] = people[who].serial
-	}
-	m.report.Identities = len(people) - 1
+	inParts(len(personOf), func(from, to int) {
+		for row, who := range personOf[from:to] {
+			g.identity[from+row] = people.serial[who]
+		}
+	})
+	m.report.Identities = len(people.rows) - 1
 }
 
 // people numbers the groups. A row with no usable value is nobody's.
 // It borrows the trial's memory for personOf.
-func (p *grouping) people() (personOf []uint32, people []person) {
-	personOf, people = p.trial, flat.Make[person](p.sets+1)
+func (p *grouping) people() (personOf []uint32, all people) {
+	personOf = p.trial
 	isUsable := p.usableRows()
 	for row, root := range p.group {
 		isUsable[root] |= isUsable[row]
@@ -96,15 +100,24 @@ func (p *grouping) people() (personOf []uint32, people []person) {
 		personOf[row] = count & -isFirst
 		personOf[row] = personOf[root]
 	}
-	people = people[:count+1]
-	for i := range people {
-		people[i].least = math.MaxUint64
+	var counting sync.WaitGroup
+	counting.Go(func() {
+		rows := flat.Make[uint32](int(count) + 1)
+		for _, who := range personOf {
+			rows[who]++
+		}
+		all.rows, all.serial = rows, flat.Make[uint32](len(rows))
+	})
+	least := flat.Make[uint64](int(count) + 1)
+	for who := range least {
+		least[who] = math.MaxUint64
 	}
-	for row, who := range personOf {
-		people[who].least = min(people[who].least, p.g.hash[row])
-		people[who].rows++
+	for row, hash := range p.g.hash[:len(personOf)] {
+		least[personOf[row]] = min(least[personOf[row]], hash)
 	}
-	return personOf, people
+	counting.Wait()
+	all.least = least
+	return personOf, all
 }
 
 // usableRows has a 1 for each live row with a value that is not barred.
@@ -115,11 +128,14 @@ func (r *rules) usableRows() []uint8 {
 		if len(standings) == 1 {
 			continue
 		}
-		for _, column := range n.columns {
-			for row, number := range column[:r.live] {
-				isUsable[row] |= uint8(bit(number != 0) & bit(!standings[number].isBarred()))
+		inParts(r.live, func(from, to int) {
+			part := isUsable[from:to]
+			for _, column := range n.columns {
+				for row, number := range column[from:to] {
+					part[row] |= uint8(bit(number != 0) & bit(!standings[number].isBarred()))
+				}
 			}
-		}
+		})
 	}
 	return isUsable
 }
@@ -142,11 +158,11 @@ func (e *election) vote(serial, who uint32) {
 // decide settles the contested IDs, and returns the claims that lost.
 func (e *election) decide() (losers []claim) {
 	order := func(a, b claim) int {
-		return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(e.people[a.person].least, e.people[b.person].least), cmp.Compare(a.person, b.person))
+		return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(e.people.least[a.person], e.people.least[b.person]), cmp.Compare(a.person, b.person))
 	}
 	for _, rival := range slices.Collect(maps.Keys(e.rivals)) {
 		holder, votes := claim{rival.serial, e.heir[rival.serial]}, e.rivals[rival]
-		if cmp.Or(cmp.Compare(e.votes[rival.serial], votes), cmp.Compare(e.people[holder.person].rows, e.people[rival.person].rows), order(rival, holder)) < 0 {
+		if cmp.Or(cmp.Compare(e.votes[rival.serial], votes), cmp.Compare(e.people.rows[holder.person], e.people.rows[rival.person]), order(rival, holder)) < 0 {
 			e.heir[rival.serial], e.votes[rival.serial], rival = rival.person, votes, holder
 		}
 		losers = append(losers, rival)
@@ -159,12 +175,12 @@ func (e *election) decide() (losers []claim) {
 func (m *merger) handOver(e *election) {
 	ids := &m.g.ids
 	for serial, who := range e.heir {
-		if p := &e.people[who]; who != 0 && (p.serial == 0 || ids.compareAge(uint32(serial), p.serial) < 0) {
-			p.serial = uint32(serial)
+		if held := &e.people.serial[who]; who != 0 && (*held == 0 || ids.compareAge(uint32(serial), *held) < 0) {
+			*held = uint32(serial)
 		}
 	}
 	for serial := uint32(1); int(serial) < ids.size(); serial++ {
-		wasLive, fate := ids.fate[serial] == serial, e.people[e.heir[serial]].serial
+		wasLive, fate := ids.fate[serial] == serial, e.people.serial[e.heir[serial]]
 		switch {
 		case fate == 0 && !wasLive:
 			continue
@@ -189,13 +205,13 @@ func (m *merger) voteForDropped(r *rules, e *election, personOf []uint32) {
 	if len(m.successors) == 0 {
 		return
 	}
-	var strategies []ownership
+	var strategies []*ownership
 	for _, k := range r.indexes {
 		if !k.Suspect {
 			strategies = append(strategies, k.ownedBy(personOf, g.time))
 		}
 	}
-	isOther := m.strangers(r, personOf, len(e.people))
+	isOther := m.strangers(r, personOf, len(e.people.rows))
 	for row := m.live; row < m.live+len(m.successors); row++ {
 		serial, who := g.identity[row], uint32(0)
 		for _, o := range strategies {

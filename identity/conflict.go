@@ -39,31 +39,28 @@ func newConflict(r *rules, sets forest, limited []*nodeTable) *conflict {
 	return c
 }
 
-// mark gives a root the marks of one of its rows.
-func (c *conflict) mark(root, row uint32) {
-	add := func(mark uint64) {
-		if at, isThere := slices.BinarySearch(c.marks[root], mark); !isThere {
-			c.marks[root] = slices.Insert(c.marks[root], at, mark)
-		}
-	}
+// appendMarks appends those of one row, in no order.
+func (c *conflict) appendMarks(all marks, row uint32) marks {
 	for i, n := range c.limited {
 		for _, column := range n.columns {
 			if number := column[row]; number != 0 && c.standings[n][number] != blocked {
-				add(newMark(i, number))
+				all = append(all, newMark(i, number))
 			}
 		}
 	}
-	for _, mark := range c.sides[row] {
-		add(mark)
-	}
+	return append(all, c.sides[row]...)
+}
+
+func (all marks) inOrder() marks {
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (c *conflict) marksOf(roots []uint32) (all marks) {
 	for _, root := range roots {
 		all = append(all, c.marks[root]...)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return all.inOrder()
 }
 
 // broken returns the first constraint that one group with these marks would break.
@@ -181,9 +178,21 @@ func (c *conflict) inFixedOrder(sets [][]uint32) [][]uint32 {
 
 // joinEquals joins the groups that have the very same marks, which can break nothing.
 func (c *conflict) joinEquals(roots []uint32) {
-	slices.SortFunc(roots, func(a, b uint32) int { return slices.Compare(c.marks[a], c.marks[b]) })
-	for same := range runs(roots, func(a, b uint32) bool { return slices.Equal(c.marks[a], c.marks[b]) }) {
-		c.join(same, c.marks[same[0]])
+	type group struct {
+		root uint32
+		marks
+	}
+	groups := make([]group, len(roots))
+	for i, root := range roots {
+		groups[i] = group{root, c.marks[root]}
+	}
+	slices.SortFunc(groups, func(a, b group) int { return slices.Compare(a.marks, b.marks) })
+	for same := range runs(groups, func(a, b group) bool { return slices.Equal(a.marks, b.marks) }) {
+		roots = roots[:0]
+		for _, g := range same {
+			roots = append(roots, g.root)
+		}
+		c.join(roots, same[0].marks)
 	}
 }
 

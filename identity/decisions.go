@@ -265,10 +265,11 @@ func (r *rules) links() (pairs [][]uint32) {
 // objection returns the limited node or the unlink that keeps these rows from being one person.
 func (r *rules) objection(rows []uint32) (*nodeTable, *unlink) {
 	c := newConflict(r, nil, r.g.limited())
+	var all marks
 	for _, row := range rows {
-		c.mark(0, row)
+		all = c.appendMarks(all, row)
 	}
-	switch constraint, isBroken := c.broken(c.marks[0]); {
+	switch constraint, isBroken := c.broken(all.inOrder()); {
 	case !isBroken:
 		return nil, nil
 	case constraint < len(c.limited):

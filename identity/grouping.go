@@ -66,13 +66,19 @@ func (p *grouping) apply(sets iter.Seq[[]uint32], limited []*nodeTable, maxLinks
 // have no branch on the data, so that many cache misses are under way at once.
 func (p *grouping) tryKeys(k *keyIndex) {
 	// A key's hub is one more than the group of its first row, and has this bit once it has joined something.
-	const hasJoined = 1 << 31
+	// The bit alone marks a key that may join nothing, which spares a look at its standing.
+	const hasJoined, barred = 1 << 31, 1 << 31
 	type edge struct{ hub, other uint32 }
 	var edges [1024]edge
 	var loads prefetch.List
 	hubs, trial := p.hubs[:k.size()], p.trial
-	clear(hubs)
-	copy(trial, p.group)
+	inParts(len(hubs), func(from, to int) {
+		for key, s := range k.standings[from:to] {
+			hubs[from+key] = barred * bit(s.isBarred())
+		}
+	})
+	hubs[0] = barred
+	inParts(len(trial), func(from, to int) { copy(trial[from:to], p.group[from:to]) })
 	for _, column := range k.columns {
 		for start := 0; start < p.live; start += len(edges) {
 			end, found := min(start+len(edges), p.live), uint32(0)
@@ -80,7 +86,7 @@ func (p *grouping) tryKeys(k *keyIndex) {
 			for i, key := range column[start:end] {
 				own, hub := groups[i]+1, hubs[key]
 				hub |= own & -bit(hub == 0)
-				joins := bit(hub&^hasJoined != own) & bit(key != 0) & bit(!k.standings[key].isBarred())
+				joins := bit(hub&^hasJoined != own) & bit(hub != barred)
 				hubs[key] = hub | joins*hasJoined
 				edges[found] = edge{hub&^hasJoined - 1, own - 1}
 				found += joins
@@ -98,7 +104,7 @@ func (p *grouping) tryKeys(k *keyIndex) {
 	links, count := p.links[:len(hubs)], uint32(0)
 	for _, hub := range hubs {
 		links[count] = hub&^hasJoined - 1
-		count += hub >> 31
+		count += bit(hub > barred)
 	}
 	p.links = links[:count]
 }
@@ -122,9 +128,15 @@ func (p *grouping) review(sets iter.Seq[[]uint32], limited []*nodeTable, maxLink
 			if runaway[root] || conflicted[root] {
 				p.trial[row] = p.group[row]
 			}
-			if conflicted[root] {
-				c.mark(p.group[row], uint32(row))
+			if !conflicted[root] {
+				continue
 			}
+			if all := c.appendMarks(c.marks[p.group[row]], uint32(row)); len(all) > 0 {
+				c.marks[p.group[row]] = all
+			}
+		}
+		for root, all := range c.marks {
+			c.marks[root] = all.inOrder()
 		}
 		report.Conflicts = c.settle(disputed)
 		left = p.trial.flatten()

@@ -298,9 +298,11 @@ func (l *Load) Merge() (*Result, error) {
 	g.appendRows(l.before)
 	m := &merger{g: g, before: l.before, added: added, job: l.jobIndex, report: Report{Job: l.job.Name, Rows: added}}
 	g.eraseForgotten(added)
+	var unhashing sync.WaitGroup
 	for _, n := range g.nodes {
-		n.unhash()
+		unhashing.Go(n.unhash)
 	}
+	unhashing.Wait()
 	m.live = g.Rows() - g.PastRows
 	if !l.job.Unstored {
 		if err := m.reconcile(l.job); err != nil {

@@ -23,12 +23,12 @@ type lookupNode struct {
 	*nodeTable
 	first, width int // among the cleaned columns
 	forgotten    *tombstones
-	// heldBy lists each identity's values, if the node has a limit.
+	// heldBy lists each identity's values in order, if the node has a limit.
 	heldBy postings
 }
 
 type lookupStrategy struct {
-	ownership
+	*ownership
 	parts []int // positions in Lookup.nodes
 }
 
@@ -37,7 +37,13 @@ type lookupScratch struct {
 	unknown []int      // how many more it has, which the graph has not
 	keys    []uint32
 	tuple   []byte
-	shared  [][]uint32 // the rows of each key that has several owners
+	shared  []sharedKey
+}
+
+// sharedKey is one whose rows have several owners.
+type sharedKey struct {
+	*ownership
+	key uint32
 }
 
 // NewLookup prepares for rows that are cleaned as config says. Only its nodes count.
@@ -120,13 +126,11 @@ func (l *Lookup) Attach(cleaned, results *rows.Batch, row int) (found bool) {
 					serial = agree(serial, owner)
 				}
 			case !strategy.Suspect:
-				s.shared = append(s.shared, strategy.near(key, when, l.g.time))
+				s.shared = append(s.shared, sharedKey{strategy.ownership, key})
 			}
 		}
 	}
-	isAbsentFrom := func(rows []uint32) bool {
-		return !slices.ContainsFunc(rows, func(row uint32) bool { return l.g.identity[row] == serial })
-	}
+	isAbsentFrom := func(k sharedKey) bool { return k.count(k.key, k.near(k.key, when, k.times), serial) == 0 }
 	switch {
 	case serial != 0 && serial != several && !slices.ContainsFunc(s.shared, isAbsentFrom) && l.fits(s, serial):
 		suspect = ids.suspectOf(serial)
@@ -185,7 +189,7 @@ func (l *Lookup) fits(s *lookupScratch, serial uint32) bool {
 		}
 		held, more := n.heldBy.of(serial), s.unknown[i]
 		for _, number := range s.numbers[i] {
-			if !slices.Contains(held, number) && l.standings[n.nodeTable][number] != blocked {
+			if _, isHeld := slices.BinarySearch(held, number); !isHeld && l.standings[n.nodeTable][number] != blocked {
 				more++
 			}
 		}

@@ -86,15 +86,16 @@ func (g *Graph) isSame(a, b uint32) bool { return g.identity[a] == g.identity[b]
 
 // walk searches breadth first, and leaves an identity only once it has seen all of it.
 func (s search) walk(starts []uint32) (end uint32, isReached bool) {
-	type keyOwner struct {
+	type strategyKey struct {
 		*keyIndex
-		key, serial uint32
+		key uint32
 	}
 	type crossing struct {
 		hop
 		rows []uint32
 	}
-	queue, isUsed := starts, map[keyOwner]bool{}
+	// waiting has the rows of each key that was met, by identity, until that identity follows it.
+	queue, waiting := starts, map[strategyKey]map[uint32][]uint32{}
 	for _, row := range starts {
 		s.hops[row] = hop{from: row}
 	}
@@ -105,23 +106,29 @@ func (s search) walk(starts []uint32) (end uint32, isReached bool) {
 			if s.isGoal[row] {
 				return row, true
 			}
-			follow := func(h hop, rows []uint32, joins bool) {
-				if crossings = append(crossings, crossing{h, rows}); joins {
-					queue = s.visit(queue, h, rows, func(other uint32) bool { return s.g.isSame(row, other) })
-				}
+			serial := s.g.identity[row]
+			isOwn := func(other uint32) bool { return s.g.isSame(row, other) }
+			if linked := s.linked[row]; len(linked) > 0 {
+				crossings, queue = append(crossings, crossing{hop{from: row}, linked}), s.visit(queue, hop{from: row}, linked, isOwn)
 			}
-			follow(hop{from: row}, s.linked[row], true)
 			for _, k := range s.indexes {
 				for _, column := range k.columns {
-					key := column[row]
-					use := keyOwner{k, key, s.g.identity[row]}
-					joins := !k.Suspect && !k.standings[key].isBarred()
-					if !joins {
-						use.serial = 0
+					h := hop{row, k, column[row]}
+					rows := k.of(h.key)
+					if len(rows) < 2 {
+						continue
 					}
-					if key != 0 && !isUsed[use] {
-						isUsed[use] = true
-						follow(hop{row, k, key}, k.of(key), joins)
+					joins := !k.Suspect && !k.standings[h.key].isBarred()
+					if byOwner, isMet := waiting[strategyKey{k, h.key}]; isMet {
+						rows = byOwner[serial]
+						delete(byOwner, serial)
+					} else if crossings = append(crossings, crossing{h, rows}); joins {
+						waiting[strategyKey{k, h.key}] = s.byOtherOwner(rows, serial)
+					} else {
+						waiting[strategyKey{k, h.key}] = nil
+					}
+					if joins {
+						queue = s.visit(queue, h, rows, isOwn)
 					}
 				}
 			}
@@ -135,6 +142,19 @@ func (s search) walk(starts []uint32) (end uint32, isReached bool) {
 			queue = s.visit(queue, c.hop, c.rows, func(row uint32) bool { return !isJunk || s.isGoal[row] || s.ownsGoal[s.g.identity[row]] })
 		}
 	}
+}
+
+// byOtherOwner sorts rows by their identity, leaving out those of one.
+func (s search) byOtherOwner(rows []uint32, serial uint32) (byOwner map[uint32][]uint32) {
+	for _, row := range rows {
+		if owner := s.g.identity[row]; owner != serial {
+			if byOwner == nil {
+				byOwner = map[uint32][]uint32{}
+			}
+			byOwner[owner] = append(byOwner[owner], row)
+		}
+	}
+	return byOwner
 }
 
 func (s search) visit(queue []uint32, h hop, rows []uint32, wanted func(row uint32) bool) []uint32 {
