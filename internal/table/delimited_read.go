@@ -5,7 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+)
+
+// The separators that a file may have, the likeliest first.
+const (
+	tabFirst   = "\t,;|"
+	commaFirst = ",\t;|"
 )
 
 // delimitedSource reads CSV and TSV.
@@ -25,14 +30,12 @@ type delimitedSource struct {
 func openDelimited(in *input, t *text, l layout, spec Spec) (*delimitedSource, error) {
 	s := &delimitedSource{input: in, text: t, names: spec.Names, strict: l.strict}
 	s.record.eol = t.eol
-	for !t.eof && bytes.Count(t.window(), []byte{t.eol}) < sampleRows && len(t.window()) < batchBytes {
-		if err := t.extend(); err != nil {
-			return nil, err
-		}
+	if err := t.holdSample(); err != nil {
+		return nil, err
 	}
-	separators := []byte("\t,;|")
+	separators := []byte(tabFirst)
 	if l.format == formatCSV {
-		separators = []byte(",\t;|")
+		separators = []byte(commaFirst)
 	}
 	if len(t.window()) > 0 {
 		line, size := t.peek()
@@ -46,10 +49,19 @@ func openDelimited(in *input, t *text, l layout, spec Spec) (*delimitedSource, e
 		}
 	}
 	if len(s.names) > 0 {
-		s.chooseSeparator(separators)
-		return s, nil
+		return s, s.chooseSeparator(separators)
 	}
 	return s, s.readHeader(separators, spec.expected())
+}
+
+// holdSample makes the window hold the rows among which the header is.
+func (t *text) holdSample() error {
+	for !t.eof && bytes.Count(t.window(), []byte{t.eol}) < sampleRows && len(t.window()) < batchBytes {
+		if err := t.extend(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sample cuts the first rows at separator.
@@ -67,15 +79,25 @@ func (s *delimitedSource) sample(separator byte) (sample [][]string) {
 }
 
 // chooseSeparator takes the first that cuts a headerless file into its named columns.
-func (s *delimitedSource) chooseSeparator(separators []byte) {
+func (s *delimitedSource) chooseSeparator(separators []byte) error {
 	for _, separator := range separators {
 		sample := s.sample(separator)
 		first := slices.IndexFunc(sample, func(row []string) bool { return filled(row) > 0 })
 		if len(s.names) == 1 || first < 0 || len(sample[first]) == len(s.names) {
-			return
+			return nil
+		}
+	}
+	// Rows may be short, but not because they are cut at another separator.
+	if line, _ := s.text.peek(); bytes.IndexByte(line, hiveSeparator) >= 0 {
+		return errors.New("line 1 has 0x01 between its fields: name the format hive")
+	}
+	for _, separator := range separators {
+		if slices.ContainsFunc(s.sample(separator), func(row []string) bool { return len(row) > 1 }) {
+			return nil
 		}
 	}
 	s.record.separator = separators[0]
+	return nil
 }
 
 // readHeader takes the separator that gives the most convincing header, and
@@ -215,44 +237,4 @@ func (s *delimitedSource) parseRecord() error {
 	// Read as one row these lines have the wrong width, so they are rows of their own.
 	r.parse(t.window(), true)
 	return nil
-}
-
-// linesSource reads one value a line, an empty line being an empty value.
-type linesSource struct {
-	*input
-	text *text
-	name string
-}
-
-func openLines(in *input, t *text, spec Spec) (source, error) {
-	if len(spec.Names) > 1 {
-		return nil, errors.New("a txt file has one column: for several, use format tsv or csv")
-	}
-	// Spreadsheets save TSV as .txt.
-	if spec.Format == "" && len(spec.Names) == 0 && len(t.window()) > 0 {
-		line, _ := t.peek()
-		if names := strings.Split(string(line), "\t"); len(names) > 1 && expectedRow([][]string{names}, spec.expected()) == 0 {
-			return openDelimited(in, t, layout{format: formatTSV}, spec)
-		}
-	}
-	return &linesSource{input: in, text: t, name: spec.soleName("value")}, nil
-}
-
-// soleName names the only column of a file without a header.
-func (s Spec) soleName(otherwise string) string {
-	return slices.Concat(s.Names, s.Expect, []string{otherwise})[0]
-}
-
-func (s *linesSource) columns() []Column { return []Column{{Name: s.name}} }
-
-func (s *linesSource) fill(c *chunk) error {
-	for {
-		if more, err := s.text.more(c); !more {
-			return err
-		}
-		line, size := s.text.peek()
-		c.AppendBytes(line)
-		c.endRow(s.text.line)
-		s.text.skip(size, 1)
-	}
 }

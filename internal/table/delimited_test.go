@@ -64,6 +64,12 @@ func TestRowsAndTheirLines(t *testing.T) {
 		{"one column.csv", "address\na, b\n\n\"\"\nc\n\n\n", grid{{"address"}, {"a, b"}, {""}, {""}, {"c"}}, []int{2, 3, 4, 5}},
 		{"values.txt", "\"a\",b\tc\r\n\nd", grid{{"address"}, {"\"a\",b\tc"}, {""}, {"d"}}, []int{1, 2, 3}},
 		{"from a spreadsheet.txt", "id\t地址\n1\ta\n", grid{{"id", "地址"}, {"1", "a"}}, []int{2}},
+		{"from a database tool.txt", "\"id\"\t\"地址\"\r\n\"1\"\t\"a\"\r\n", grid{{"id", "地址"}, {"1", "a"}}, []int{2}},
+		{"commas.txt", "订单\nid,地址\n1,a\n", grid{{"id", "地址"}, {"1", "a"}}, []int{3}},
+		{"labels.txt", "地址,a\n地址,b\n", grid{{"address"}, {"地址,a"}, {"地址,b"}}, []int{1, 2}},
+		{"stray CR.txt", "a\rb\nc\nd\n", grid{{"address"}, {"a\rb"}, {"c"}, {"d"}}, []int{1, 2, 3}},
+		{"from the web.XLS", "id\taddress\n1\ta\n", small, []int{2}},
+		{"spark.csv", `id,address` + "\n" + `"5\"","\"a\",b\\"` + "\r\n" + `2,"c:\"` + "\n", grid{{"id", "address"}, {`5"`, `"a",b\`}, {"2", `c:\`}}, []int{2, 3}},
 		{"header only.tsv", "id\taddress", grid{{"id", "address"}}, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -88,10 +94,19 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"long quoted.csv", "id,address\n1,\"" + strings.Repeat(long[:1023]+"\n", 30<<10) + "\"\n", "line 2: the row is longer"},
 		{"columns.csv", strings.Repeat("a,", maxColumns+5) + "\n", "limit of 16384 columns"},
 		{"plain.csv.gz", "id,address\n1,a\n", "not a gzip file"},
-		{"old.xls", "", "save it as .xlsx"},
+		{"old.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as .xlsx"},
+		{"old.csv", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old binary workbook"},
+		{"page.xls", bom + "\r\n<html><table>", "web page"},
+		{"000000_0", "ORC\x11\x00\x00", "is ORC"},
+		{"in.csv.bz2", "BZh91AY&SY", "bzip2"},
 		{"text.xlsx", "id,address\n", "not an xlsx workbook"},
 		{"text.parquet", "id,address\n", "not a whole Parquet file"},
-		{"array.json", "[{\"a\":1}]", "line 1 starts an array"},
+		{"values.json", "[1, 2]", "line 1 is not one whole JSON object"},
+		{"mixed.json", `[{"a":1}, 2]`, "not one array of objects"},
+		{"two tables.json", "{\n\"a\": [{\"x\":1}], \"b\": [{\"x\":2}]}", "not one array of objects"},
+		{"cut.json", `[{"a":1},`, "cut short"},
+		{"bad record.json", "[{\"a\":1},\n\n{\"a\" 2}]", "record 2 is not one whole JSON object"},
+		{"deep.jsonl", `{"a":` + strings.Repeat("[", 400), "limit of 300"},
 		{"cut.jsonl", "{\"a\":1}\n{\"a\":", "line 2 is not one whole JSON object"},
 		{"twice.jsonl", `{"a":1,"a":2}`, `"a" comes twice`},
 	} {
@@ -167,6 +182,15 @@ func TestRenameAndNames(t *testing.T) {
 	equal(t, read(t, Spec{Location: path, Names: []string{"id", "address"}}), grid{{"id", "address"}, {"1", "a"}, {"2", "b"}})
 }
 
+func TestHeaderlessRowsAreNeverLeftUncut(t *testing.T) {
+	folder := t.TempDir()
+	equal(t, read(t, Spec{Location: save(t, folder, "short.csv", "1;a\n"), Names: []string{"id", "address", "note"}})[1], []string{"1", "a", ""})
+	wantError(t, readError(t, Spec{Location: save(t, folder, "wide.csv", "1;a;x\n"), Names: small[0]}), "line 1 has 3 cells")
+	wantError(t, readError(t, Spec{Location: save(t, folder, "000000_0", "1\x01a\n"), Names: small[0]}), "name the format hive")
+	save(t, folder, "spark/part-00000", "1,a\n")
+	wantError(t, readError(t, Spec{Location: folder + "/spark", Names: small[0]}), "name the format csv or tsv")
+}
+
 func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
 	good := []string{"a", "12345", "中", "山路", "（", "é", "𠮷", "\u0800", "\ud7ff", "\ufffd"}
 	bad := []string{"", "\x80", "\xe4", "\xe4\xb8", "\xe0\x80\x80", "\xed\xa0\x80", "\xc0\x80", "\xc4\x80\x80", "\xf1\x80\x80", "\xff"}
@@ -206,11 +230,12 @@ func FuzzRecord(f *testing.F) {
 
 // FuzzText checks that whatever is read is a rectangle of valid text, in order.
 func FuzzText(f *testing.F) {
-	for _, seed := range []string{"sep=;\nid;address\n1;\"a\n", "t\r\rid,address\r1,2", "a\x01\\N\n", `{"a":[1,"\n"],"b":"\u00e9"}`} {
+	for _, seed := range []string{"sep=;\nid;address\n1;\"a\n", "t\r\rid,address\r1,2", "a\x01\\N\n", `{"a":[1,"\n"],"b":"\u00e9"}`, "[{\"a\":\n1},{}]", `a,"b\"c"`} {
 		f.Add(seed)
 	}
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string) {
+		checkArray(t, folder, content)
 		path := save(t, folder, "in", content)
 		for _, format := range []string{"csv", "tsv", "txt", "hive", "jsonl"} {
 			g, lines, err := tryRead(t, Spec{Location: path, Format: format, Expect: address})

@@ -25,7 +25,8 @@ func DiscardDrafts(spec Spec) error {
 	if err != nil {
 		return err
 	}
-	if l, _ := layoutOf(path, spec.Format); l.format != formatHive {
+	l, _ := layoutOf(path, spec.Format)
+	if l.format != formatHive {
 		path, _ = followLinks(path)
 	} else if path = filepath.Join(path, hivePart); l.gzip {
 		path += ".gz"
@@ -39,6 +40,9 @@ func DiscardDrafts(spec Spec) error {
 		if err := os.Remove(filepath.Join(folder, entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%s: an earlier writer's file is in the way: %w", spec, err)
 		}
+	}
+	if l.format == formatHive {
+		return strandAsides(folder)
 	}
 	return nil
 }

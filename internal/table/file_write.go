@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 func createFile(ctx context.Context, spec Spec, columns []Column, options CreateOptions) (encoder, sink, error) {
@@ -39,11 +37,7 @@ func createFile(ctx context.Context, spec Spec, columns []Column, options Create
 	if err != nil {
 		return nil, nil, err
 	}
-	if l.gzip {
-		zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed)
-		out = layered{zipped, out}
-	}
-	e, top, err := startFormat(out, l.format, columns, sheet, l.format == formatCSV && !isStream(path))
+	e, top, err := startFormat(out, l, columns, sheet, !isStream(path))
 	if err != nil {
 		out.abort()
 	}
@@ -69,36 +63,46 @@ func isStream(path string) bool {
 }
 
 // startFormat writes what comes before the rows.
-func startFormat(out sink, f format, columns []Column, sheet string, withBOM bool) (encoder, sink, error) {
-	if f == formatJSONL || f == formatParquet {
+func startFormat(out sink, l layout, columns []Column, sheet string, isFile bool) (encoder, sink, error) {
+	if l.format == formatJSONL || l.format == formatParquet {
 		if err := uniqueNames(columns); err != nil {
 			return nil, nil, err
 		}
 	}
-	switch f {
-	case formatHive:
-		return newHiveEncoder(columns), out, nil
-	case formatJSONL:
-		return newJSONEncoder(columns), out, nil
+	switch l.format {
 	case formatParquet:
 		w := newParquetWriter(out, columns)
 		return w, layered{w, out}, nil
 	case formatXLSX:
 		w, err := newSheetWriter(out, columns, sheet)
-		return w, layered{w, out}, err
+		return pieceEncoder{sheetEncoder{columns}}, layered{w, out}, err
 	default:
-		e := delimitedEncoder{'\t'}
-		if f == formatCSV {
-			e.separator = ','
+		e, header := textFormat(l.format, columns, isFile)
+		if l.gzip {
+			w, err := newGzipWriter(out, header)
+			return pieceEncoder{e}, layered{w, out}, err
 		}
-		var header []byte
-		if withBOM {
-			header = []byte(bom)
-		}
-		header, _ = e.encode(header, headerRow(columns))
 		_, err := out.Write(header)
 		return e, out, err
 	}
+}
+
+// textFormat returns a text format's encoder, and what comes before its rows.
+func textFormat(f format, columns []Column, isFile bool) (_ encoder, header []byte) {
+	e := delimitedEncoder{'\t'}
+	switch f {
+	case formatHive:
+		return newHiveEncoder(columns), nil
+	case formatJSONL:
+		return newJSONEncoder(columns), nil
+	case formatCSV:
+		if e.separator = ','; isFile {
+			header = []byte(bom)
+		}
+	default:
+	}
+	header, _ = e.encode(header, headerRow(columns))
+	return e, header
 }
 
 // layered is a sink whose bytes pass through a compressor or a container.

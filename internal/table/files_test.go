@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,8 @@ func TestFolderAndGlobAreOneTable(t *testing.T) {
 	save(t, folder, "c.csv", "")
 	save(t, folder, "_SUCCESS", "x")
 	save(t, folder, ".a.csv", "x")
+	save(t, folder, "~$a.csv", "x")
+	save(t, folder, "Thumbs.db", "x")
 	want := grid{{"id", "address"}, {"1", "a"}, {"2", "b"}}
 	equal(t, read(t, Spec{Location: folder}), want)
 	equal(t, read(t, Spec{Location: filepath.Join(folder, "*.csv")}), want)
@@ -27,6 +30,48 @@ func TestFolderAndGlobAreOneTable(t *testing.T) {
 	save(t, folder, "d.csv", "id,address,phone\n3,c,1\n")
 	wantError(t, readError(t, Spec{Location: folder}), `d.csv: its columns are ["id" "address" "phone"]`)
 	wantError(t, readError(t, Spec{Location: filepath.Join(folder, "*.tsv")}), "no data files")
+	save(t, folder, "_delta_log/0.json", "{}")
+	wantError(t, readError(t, Spec{Location: folder}), "rows that were deleted")
+}
+
+func TestContainersAreKnownUnderAnyName(t *testing.T) {
+	for written, name := range map[string]string{"a.xlsx": "b.xls", "b.xlsx": "B.CSV", "a.parquet": "000000_0", "b.parquet": "b.parquet.gz", "a.csv.gz": "b.csv"} {
+		folder := t.TempDir()
+		must(t, write(t, Spec{Location: filepath.Join(folder, written)}, small, CreateOptions{}))
+		must(t, os.Rename(filepath.Join(folder, written), filepath.Join(folder, name)))
+		equal(t, read(t, Spec{Location: filepath.Join(folder, name)}), small)
+		equal(t, read(t, Spec{Location: folder}), small)
+	}
+}
+
+func TestHiveFolderIsReplacedAsAWhole(t *testing.T) {
+	parent := t.TempDir()
+	out := Spec{Location: filepath.Join(parent, "out"), Format: "hive"}
+	for i := range 300 {
+		save(t, out.Location, fmt.Sprintf("part-%05d-x.c000", i), "0\x01old\n")
+	}
+	equal(t, len(read(t, Spec{Location: out.Location})), 301)
+	save(t, out.Location, "_SUCCESS", "")
+	before, err := os.Stat(out.Location)
+	must(t, err)
+	canExchange := exchange(t.TempDir(), t.TempDir()) == nil
+	written := make(chan error)
+	go func() { written <- write(t, out, small, CreateOptions{Overwrite: true}) }()
+	for waiting := true; waiting; {
+		select {
+		case err = <-written:
+			waiting = false
+		default:
+			_, newErr := os.Stat(filepath.Join(out.Location, hivePart))
+			if _, oldErr := os.Stat(filepath.Join(out.Location, "part-00299-x.c000")); canExchange && newErr == nil && oldErr == nil {
+				t.Error("old rows were seen after the new")
+			}
+		}
+	}
+	must(t, err)
+	equal(t, names(t, out.Location), []string{"_SUCCESS", hivePart})
+	equal(t, names(t, parent), []string{"out"})
+	equal(t, isAt(before, out.Location), true)
 }
 
 func TestHiveFolder(t *testing.T) {

@@ -99,9 +99,7 @@ func (f *filteredSource) fill(c *chunk) error {
 				return fmt.Errorf("line %d: where: %w", line, err)
 			}
 			if keep == true {
-				for column := range c.Width() {
-					c.AppendCell(f.raw.Batch, row, column)
-				}
+				c.AppendRow(f.raw.Batch, row)
 				c.endRow(line)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -104,17 +106,13 @@ func (g *Growing) openFile(ctx context.Context, spec Spec, columns []Column, inp
 	}
 	l, _ := layoutOf(path, spec.Format)
 	f := &growingFile{file: os.Stdout}
-	var header headerSink
-	if g.encoder, _, err = startFormat(&header, l.format, columns, "", l.format == formatCSV && !isStream(path)); err != nil {
-		return err
-	}
-	switch f.header = header.Bytes(); {
+	switch g.encoder, f.header = textFormat(l.format, columns, !isStream(path)); {
 	case spec.isStandard():
 	case isStream(path):
 		f.file, err = openInterruptibly(ctx, path, os.O_WRONLY|os.O_APPEND)
 	default:
 		f.file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
-		f.lock = flock.New(path)
+		f.lock = flock.New(lockPath(path))
 	}
 	if g.store = f; err != nil {
 		return err
@@ -130,11 +128,13 @@ func (g *Growing) openFile(ctx context.Context, spec Spec, columns []Column, inp
 	return nil
 }
 
-// headerSink keeps what a format writes before its rows.
-type headerSink struct{ bytes.Buffer }
-
-func (*headerSink) commit() error { return nil }
-func (*headerSink) abort()        {}
+// lockPath is the file itself, but not on Windows, whose locks also bar our own writes.
+func lockPath(path string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".lock")
+	}
+	return path
+}
 
 func (f *growingFile) add(_ context.Context, encoded []byte) (err error) {
 	if f.lock != nil {
@@ -178,7 +178,14 @@ func (f *growingFile) mend() error {
 		_, err := f.file.WriteString("\n") // not half a row of ours
 		return err
 	}
-	return f.file.Truncate(size - int64(len(tail)))
+	return f.truncate(size - int64(len(tail)))
+}
+
+func (f *growingFile) truncate(size int64) error {
+	if runtime.GOOS == "windows" { // which refuses it to a handle that appends
+		return os.Truncate(f.file.Name(), size)
+	}
+	return f.file.Truncate(size)
 }
 
 func (f *growingFile) sync() error {

@@ -11,14 +11,16 @@ import (
 
 // input is one open file, pipe or standard input.
 type input struct {
+	ctx    context.Context // checked at each read, since a small file can unpack to hours of empty rows
 	file   *os.File
 	stream io.ReadCloser // set unless the file is a regular one
 	size   int64
 	done   int64
+	spool  bool // the file is our own temporary copy
 }
 
 func openInput(ctx context.Context, path string) (*input, error) {
-	in := &input{file: os.Stdin}
+	in := &input{ctx: ctx, file: os.Stdin}
 	if path != "-" {
 		var err error
 		if in.file, err = openInterruptibly(ctx, path, os.O_RDONLY); err != nil {
@@ -77,6 +79,9 @@ func withoutPath(err error) error {
 }
 
 func (in *input) Read(p []byte) (n int, err error) {
+	if err := in.ctx.Err(); err != nil {
+		return 0, err
+	}
 	if in.stream != nil {
 		n, err = in.stream.Read(p)
 	} else {
@@ -84,6 +89,13 @@ func (in *input) Read(p []byte) (n int, err error) {
 	}
 	in.done += int64(n)
 	return n, err
+}
+
+func (in *input) ReadAt(p []byte, offset int64) (int, error) {
+	if err := in.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return in.file.ReadAt(p, offset)
 }
 
 // makeSeekable copies a stream to a temporary file that has no name.
@@ -95,15 +107,15 @@ func (in *input) makeSeekable() error {
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(spool.Name())
+	_ = os.Remove(spool.Name()) // Windows refuses, until close
 	size, err := io.Copy(spool, in.stream)
 	if err == nil {
 		_, err = spool.Seek(0, io.SeekStart)
 	}
-	if err = errors.Join(err, in.close()); err != nil {
-		return errors.Join(fmt.Errorf("keeping a temporary copy: %w", err), spool.Close())
+	err = errors.Join(err, in.close())
+	if *in = (input{ctx: in.ctx, file: spool, size: size, spool: true}); err != nil {
+		return fmt.Errorf("keeping a temporary copy: %w", err)
 	}
-	*in = input{file: spool, size: size}
 	return nil
 }
 
@@ -115,6 +127,9 @@ func (in *input) close() error {
 	}
 	if in.file == os.Stdin {
 		return nil
+	}
+	if in.spool {
+		defer os.Remove(in.file.Name())
 	}
 	return in.file.Close()
 }

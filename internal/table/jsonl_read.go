@@ -15,6 +15,7 @@ import (
 type jsonKeys struct {
 	columns []Column
 	typed   []bool // the key has had a value other than null
+	long    []bool // or an integer that a float would round
 	index   map[string]int
 }
 
@@ -29,17 +30,20 @@ func (k *jsonKeys) find(key []byte, guess int) (int, bool) {
 
 func (k *jsonKeys) add(key string) int {
 	k.index[key] = len(k.columns)
-	k.columns, k.typed = append(k.columns, Column{Name: key}), append(k.typed, false)
+	k.columns, k.typed, k.long = append(k.columns, Column{Name: key}), append(k.typed, false), append(k.long, false)
 	return len(k.columns) - 1
 }
 
 // widen makes a column's type fit one more value. Text fits all.
-func (k *jsonKeys) widen(i int, value kind) {
-	switch have := &k.columns[i].Type.kind; {
+func (k *jsonKeys) widen(i int, value kind, long bool) {
+	have := &k.columns[i].Type.kind
+	switch k.long[i] = k.long[i] || long; {
 	case !k.typed[i]:
 		*have, k.typed[i] = value, true
 	case have.isNumber() && value.isNumber():
-		*have = max(*have, value)
+		if *have = max(*have, value); *have == kindFloat && k.long[i] {
+			*have = kindDecimal
+		}
 	case *have != value:
 		*have = kindText
 	}
@@ -78,31 +82,30 @@ func (o *opener) openJSON(in *input, l layout) (source, error) {
 		}
 		in.done = 0
 	}
-	t, err := openText(in, l.gzip, o.spec)
+	t, err := openJSONText(in, l.gzip, o.spec)
 	return &jsonSource{input: in, text: t, keys: o.keys, values: make([]*fastjson.Value, len(o.keys.columns))}, err
 }
 
 func (o *opener) scanSibling(p part) error {
-	l, err := o.layout(p)
-	if err != nil || l.format != formatJSONL {
-		return err
-	}
-	in, err := openInput(o.ctx, p.path)
+	in, l, err := o.openInput(p)
 	if err != nil {
 		return err
 	}
-	return errors.Join(o.scanJSON(in, l), in.close())
+	if l.format == formatJSONL {
+		err = o.scanJSON(in, l)
+	}
+	return errors.Join(err, in.close())
 }
 
 func (o *opener) scanJSON(in *input, l layout) error {
-	t, err := openText(in, l.gzip, o.spec)
+	t, err := openJSONText(in, l.gzip, o.spec)
 	if err != nil {
 		return err
 	}
 	s := jsonSource{text: t, keys: o.keys}
 	for next := 0; ; next = 0 {
 		if len(t.window()) == 0 {
-			if err := errors.Join(o.ctx.Err(), t.extend()); err != nil || len(t.window()) == 0 {
+			if err := t.extend(); err != nil || len(t.window()) == 0 {
 				return err
 			}
 		}
@@ -116,7 +119,9 @@ func (o *opener) scanJSON(in *input, l layout) error {
 				i = s.keys.add(string(key))
 			}
 			if next = i + 1; value.Type() != fastjson.TypeNull {
-				s.keys.widen(i, s.kindOf(value))
+				const exactDigits = 15
+				k := s.kindOf(value)
+				s.keys.widen(i, k, k == kindInteger && len(s.scratch) > exactDigits)
 			}
 		})
 		if len(s.keys.columns) > maxColumns {
@@ -125,6 +130,7 @@ func (o *opener) scanJSON(in *input, l layout) error {
 	}
 }
 
+// kindOf leaves a number's digits in scratch.
 func (s *jsonSource) kindOf(value *fastjson.Value) kind {
 	switch value.Type() {
 	case fastjson.TypeTrue, fastjson.TypeFalse:
@@ -141,11 +147,17 @@ func (s *jsonSource) kindOf(value *fastjson.Value) kind {
 
 func kindOfNumber(number []byte) kind {
 	const floatDigits = 17
-	if _, err := strconv.ParseInt(string(number), 10, 64); err == nil {
-		return kindInteger
+	// A parse that fails allocates, so fractions are not tried as integers.
+	if bytes.IndexByte(number, '.') < 0 {
+		if _, err := strconv.ParseInt(string(number), 10, 64); err == nil {
+			return kindInteger
+		}
 	}
 	if _, err := strconv.ParseFloat(string(number), 64); err != nil {
 		return kindText
+	}
+	if len(number) <= floatDigits {
+		return kindFloat
 	}
 	mantissa, _, _ := strings.Cut(strings.ToLower(string(number)), "e")
 	if digits := strings.TrimLeft(mantissa, "-0."); len(digits)-strings.Count(digits, ".") > floatDigits {
@@ -158,7 +170,7 @@ func kindOfNumber(number []byte) kind {
 func (s *jsonSource) parseLine() (*fastjson.Object, error) {
 	line, size := s.text.peek()
 	s.text.skip(size, 1)
-	if isBlank(line) {
+	if line = bytes.TrimPrefix(line, []byte(bom)); isBlank(line) { // files that were joined keep their BOMs
 		return nil, nil
 	}
 	value, err := s.parser.ParseBytes(line)
@@ -166,10 +178,11 @@ func (s *jsonSource) parseLine() (*fastjson.Object, error) {
 		return value.Object()
 	}
 	// The parser's own message quotes the row, which may be personal data.
-	if bytes.HasPrefix(bytes.TrimSpace(line), []byte("[")) {
-		return nil, fmt.Errorf("line %d starts an array, but JSON Lines has one object a line: convert it with jq -c '.[]'", s.text.line-1)
+	cause := "each row is one object, with no comma after it, no comments, and null for Infinity"
+	if err != nil && strings.Contains(err.Error(), "too big depth") {
+		cause = fmt.Sprintf("it is nested deeper than the limit of %d", fastjson.MaxDepth)
 	}
-	return nil, fmt.Errorf("line %d is not one whole JSON object", s.text.line-1)
+	return nil, fmt.Errorf("%s %d is not one whole JSON object: %s", s.text.unit, s.text.line-1, cause)
 }
 
 func (s *jsonSource) columns() []Column { return s.keys.columns }
@@ -187,7 +200,7 @@ func (s *jsonSource) fill(c *chunk) error {
 			continue
 		}
 		if err := s.appendObject(c, object); err != nil {
-			return fmt.Errorf("line %d: %w", s.text.line-1, err)
+			return fmt.Errorf("%s %d: %w", s.text.unit, s.text.line-1, err)
 		}
 		c.endRow(s.text.line - 1)
 	}

@@ -18,7 +18,7 @@ func newJSONEncoder(columns []Column) *jsonEncoder {
 func (e *jsonEncoder) encode(dst []byte, s sides) ([]byte, error) {
 	var plain [len(s)]bool
 	for side, batch := range s {
-		plain[side] = NeedsNoJSONEscape(batch.Bytes(), batch.Len()*batch.Width())
+		plain[side] = needsNoJSONEscape(batch.Bytes(), batch.Len()*batch.Width())
 	}
 	for row := range s.len() {
 		dst = append(dst, '{')
@@ -51,9 +51,9 @@ func (e *jsonEncoder) encode(dst []byte, s sides) ([]byte, error) {
 	return dst, nil
 }
 
-// NeedsNoJSONEscape reports whether cells has no quote, backslash or control
+// needsNoJSONEscape reports whether cells has no quote, backslash or control
 // character but the tabs that end them.
-func NeedsNoJSONEscape(cells []byte, tabs int) bool {
+func needsNoJSONEscape(cells []byte, tabs int) bool {
 	return hasNone(cells, `"\`) && CountControls(cells) == tabs
 }
 

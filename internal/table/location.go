@@ -76,7 +76,7 @@ func (s Spec) filePath() (path, sheet string, err error) {
 		if c != '#' {
 			continue
 		}
-		if l, _ := layoutOf(s.Location[:i], s.Format); l.format == formatXLSX {
+		if l, _ := layoutOf(s.Location[:i], s.Format); l.format == formatXLSX || extension(s.Location[:i]) == ".xls" {
 			return s.Location[:i], s.Location[i+1:], nil
 		}
 	}

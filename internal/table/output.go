@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -108,7 +109,18 @@ func (r *replacement) finish() error {
 	return nil
 }
 
-func (r *replacement) commit() error { return os.Rename(r.file.Name(), r.path) }
+func (r *replacement) commit() error { return moveIntoPlace(r.file.Name(), r.path) }
+
+func moveIntoPlace(temporary, path string) error {
+	err := os.Rename(temporary, path)
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		if runtime.GOOS == "windows" {
+			return fmt.Errorf("cannot replace the file: close any program that has it open (%w)", failed.Err)
+		}
+		return fmt.Errorf("cannot replace the file: %w", failed.Err)
+	}
+	return err
+}
 
 func (r *replacement) abort() {
 	_ = r.flush()

@@ -68,11 +68,11 @@ func codecFor(t parquet.Type) codec {
 	case *annotation.DecimalType:
 		c = decimalCodec(t, int(logical.Precision), int(logical.Scale))
 	case *annotation.DateType:
-		c = dateCodec()
+		c = withInfinity(dateCodec(), t, math.MaxInt32)
 	case *annotation.TimeType:
 		c = clockCodec(t, logical.Unit.Value.Duration())
 	case *annotation.TimestampType:
-		c = timestampCodec(logical.Unit.Value.Duration(), logical.IsAdjustedToUTC)
+		c = withInfinity(timestampCodec(logical.Unit.Value.Duration(), logical.IsAdjustedToUTC), t, math.MaxInt64)
 	case *annotation.UUIDType:
 		c = uuidCodec()
 	default:
@@ -232,6 +232,31 @@ func decimalCodec(t parquet.Type, precision, scale int) codec {
 
 func twoToThe(power int) *big.Int { return new(big.Int).SetBit(new(big.Int), power, 1) }
 
+// withInfinity spells the largest number and its negative as Postgres does,
+// which is how DuckDB stores an endless date or time.
+func withInfinity(c codec, t parquet.Type, largest int64) codec {
+	format, parse := c.format, c.parse
+	c.format = func(dst []byte, v parquet.Value) []byte {
+		switch integerOf(v) {
+		case largest:
+			return append(dst, "infinity"...)
+		case -largest:
+			return append(dst, "-infinity"...)
+		}
+		return format(dst, v)
+	}
+	c.parse = func(dst []byte, cell string) ([]byte, error) {
+		switch cell {
+		case "infinity":
+			return appendInteger(dst, t, largest), nil
+		case "-infinity":
+			return appendInteger(dst, t, -largest), nil
+		}
+		return parse(dst, cell)
+	}
+	return c
+}
+
 func dateCodec() codec {
 	return codec{
 		Type{kind: kindDate},
@@ -246,12 +271,20 @@ func dateCodec() codec {
 }
 
 func clockCodec(t parquet.Type, unit time.Duration) codec {
+	const dayEnd = "24:00:00"
+	inDay := int64(24 * time.Hour / unit)
 	return codec{
 		Type{postgres: "time without time zone"},
 		func(dst []byte, v parquet.Value) []byte {
+			if integerOf(v) == inDay {
+				return append(dst, dayEnd...)
+			}
 			return time.Unix(0, integerOf(v)*int64(unit)).UTC().AppendFormat(dst, clockLayout)
 		},
 		func(dst []byte, cell string) ([]byte, error) {
+			if cell == dayEnd {
+				return appendInteger(dst, t, inDay), nil
+			}
 			clock, err := time.Parse(clockLayout, cell)
 			return appendInteger(dst, t, clock.AddDate(1970, 0, 0).UnixNano()/int64(unit)), err
 		},

@@ -1,11 +1,13 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	annotation "github.com/parquet-go/parquet-go/format"
 )
 
@@ -14,22 +16,59 @@ type parquetSource struct {
 	*input
 	fields []*parquetField
 	groups []parquet.RowGroup // those not yet opened
-	group  parquet.Rows
+	leaves []leafReader
 
-	buffer, waiting []parquet.Row
-	leaves          [][]parquet.Value // what is left of the current row, by column
-	scratch         []byte
-	row, total      int64
+	row, groupEnd, total int64
+	limit                int // the size at which the batch's last row is too long
+	scratch              []byte
+}
+
+// leafReader steps through one column of a row group. Reading by column spares
+// the library's making of rows, which holds a list whole however long it is.
+type leafReader struct {
+	chunk  parquet.ColumnChunkValueReader
+	values []parquet.Value
+	at     int
+	err    error // io.EOF after the last value
+}
+
+// peek returns the next value, which is valid until the one after it is asked
+// for. At the end or after a fault it is null.
+func (l *leafReader) peek() *parquet.Value {
+	if l.at == len(l.values) {
+		l.refill()
+	}
+	return &l.values[l.at]
+}
+
+func (l *leafReader) refill() {
+	n := 0
+	if l.err == nil {
+		n, l.err = l.chunk.ReadValues(l.values[:cap(l.values)])
+	}
+	if l.values, l.at = l.values[:n], 0; n == 0 {
+		l.values = append(l.values, parquet.Value{})
+	}
+}
+
+// take is peek, and moves on. Every row has a value in every column.
+func (l *leafReader) take() *parquet.Value {
+	value := l.peek()
+	if l.at++; l.err == io.EOF { //nolint:errorlint // the library's own end, not one that it met
+		l.err = io.ErrUnexpectedEOF
+	}
+	return value
 }
 
 // parquetField is a node of the schema.
 type parquetField struct {
 	parquet.Field
 	codec
-	children               []*parquetField
-	definition, repetition int  // the levels of a value at this node
-	first, end             int  // its leaves
-	wrapper                bool // a list's or map's scaffolding, which JSON leaves out
+	optional, repeated, leaf bool // as Field says, without its calls
+	children                 []*parquetField
+	definition, repetition   int  // the levels of a value at this node
+	first, end               int  // its leaves
+	wrapper                  bool // a list's or map's scaffolding, which JSON leaves out
 }
 
 // recoverDamage turns the library's panics on damaged files into errors.
@@ -44,15 +83,21 @@ func openParquet(in *input, expect []string) (_ source, err error) {
 	if err := in.makeSeekable(); err != nil {
 		return nil, err
 	}
-	file, err := parquet.OpenFile(in.file, in.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+	if err := checkFooter(in); err != nil {
+		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
+	}
+	file, err := parquet.OpenFile(in, in.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(8<<10))
 	if err != nil {
 		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
 	}
-	s := &parquetSource{input: in, groups: file.RowGroups(), total: file.NumRows(), buffer: make([]parquet.Row, 64)}
+	s := &parquetSource{input: in, groups: file.RowGroups(), total: file.NumRows()}
 	root := new(parquetField)
 	root.addChildren(file.Schema(), false)
-	if s.fields, s.leaves = root.children, make([][]parquet.Value, root.end); len(s.fields) == 0 {
+	if s.fields, s.leaves = root.children, make([]leafReader, root.end); len(s.fields) == 0 {
 		return nil, errors.New("the file has no columns")
+	}
+	for i := range s.leaves {
+		s.leaves[i].values = make([]parquet.Value, 0, 64)
 	}
 	// Impala and early Hive do not mark strings as such, but an address is never binary.
 	for _, f := range s.fields {
@@ -63,9 +108,31 @@ func openParquet(in *input, expect []string) (_ source, err error) {
 	return s, nil
 }
 
+// checkFooter steps through the footer without keeping any of it. The library
+// makes room for a list before reading it, so a damaged length could end the process.
+func checkFooter(in *input) error {
+	var tail [8]byte
+	if _, err := in.ReadAt(tail[:], in.size-8); err != nil || string(tail[4:7]) != "PAR" {
+		return errors.New("it does not end as one does")
+	}
+	if tail[7] == 'E' {
+		return errors.New("it is encrypted")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	if size > in.size-8 {
+		return io.ErrUnexpectedEOF
+	}
+	footer := make([]byte, size)
+	if _, err := in.ReadAt(footer, in.size-8-size); err != nil {
+		return err
+	}
+	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer)).Decode(new(struct{}))
+}
+
 func (f *parquetField) addChildren(node parquet.Node, isList bool) {
 	for _, field := range node.Fields() {
 		child := &parquetField{Field: field, definition: f.definition, repetition: f.repetition, first: f.end, end: f.end}
+		child.optional, child.repeated, child.leaf = field.Optional(), field.Repeated(), field.Leaf()
 		if !field.Required() {
 			child.definition++
 		}
@@ -89,7 +156,7 @@ func (f *parquetField) addChildren(node parquet.Node, isList bool) {
 	}
 }
 
-func (f *parquetField) isFlat() bool { return f.Leaf() && !f.Repeated() }
+func (f *parquetField) isFlat() bool { return f.leaf && !f.repeated }
 
 func (s *parquetSource) columns() []Column {
 	columns := make([]Column, len(s.fields))
@@ -104,39 +171,40 @@ func (s *parquetSource) columns() []Column {
 func (s *parquetSource) fill(c *chunk) (err error) {
 	defer recoverDamage(&err)
 	for !c.full() {
-		if len(s.waiting) == 0 {
-			if err := s.readRows(); err != nil || len(s.waiting) == 0 {
+		if s.row == s.groupEnd {
+			if err := s.nextGroup(); err != nil || s.row == s.groupEnd {
 				return err
 			}
 		}
-		start := len(c.Bytes())
-		s.appendRow(c, s.waiting[0])
-		s.waiting, s.row = s.waiting[1:], s.row+1
-		c.endRow(int(s.row))
-		if added := c.Bytes()[start:]; len(added) > maxRowBytes {
-			return fmt.Errorf("row %d: %w", s.row, errRowTooLong)
-		} else if !ValidUTF8(added) {
-			return fmt.Errorf("row %d has a string that is not UTF-8, as Parquet requires", s.row)
+		s.row++
+		if err := s.appendRow(c); err != nil {
+			return fmt.Errorf("row %d: %w", s.row, err)
 		}
+		c.endRow(int(s.row))
 	}
 	return nil
 }
 
-func (s *parquetSource) readRows() error {
-	for s.group != nil || len(s.groups) > 0 {
-		if s.group == nil {
-			s.group, s.groups = s.groups[0].Rows(), s.groups[1:]
+// nextGroup opens the next row group that has rows, if there is one.
+func (s *parquetSource) nextGroup() error {
+	for i := range s.leaves {
+		if l := &s.leaves[i]; l.chunk != nil {
+			if l.peek(); l.err != io.EOF { //nolint:errorlint // as in take
+				return errors.Join(fmt.Errorf("the Parquet file is damaged: a column does not end at row %d", s.row), l.err)
+			}
 		}
-		n, err := s.group.ReadRows(s.buffer)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return fmt.Errorf("after row %d: %w", s.row, err)
+	}
+	s.closeGroup()
+	for len(s.groups) > 0 {
+		group := s.groups[0]
+		if s.groups = s.groups[1:]; group.NumRows() <= 0 {
+			continue
 		}
-		if s.waiting = s.buffer[:n]; n > 0 {
-			return nil
+		for i := range s.leaves {
+			s.leaves[i] = leafReader{chunk: parquet.NewColumnChunkValueReader(group.ColumnChunks()[i]), values: s.leaves[i].values[:0]}
 		}
-		if err, s.group = s.group.Close(), nil; err != nil {
-			return err
-		}
+		s.groupEnd += group.NumRows()
+		return nil
 	}
 	if s.row != s.total {
 		return fmt.Errorf("the Parquet file is damaged: it has %d of its %d rows", s.row, s.total)
@@ -144,59 +212,89 @@ func (s *parquetSource) readRows() error {
 	return nil
 }
 
-func (s *parquetSource) appendRow(c *chunk, row parquet.Row) {
-	row.Range(func(leaf int, values []parquet.Value) bool {
-		s.leaves[leaf] = values
-		return true
-	})
-	for _, f := range s.fields {
-		switch value := s.leaves[f.first][0]; {
-		case f.Optional() && value.DefinitionLevel() == 0:
-			c.AppendNull()
-			continue
-		case f.isFlat():
-			s.scratch = f.format(s.scratch[:0], value)
-		default:
-			s.scratch = s.appendJSON(s.scratch[:0], f)
+func (s *parquetSource) closeGroup() {
+	for i := range s.leaves {
+		if l := &s.leaves[i]; l.chunk != nil {
+			_, l.chunk = l.chunk.Close(), nil
 		}
-		c.AppendBytes(s.scratch)
+	}
+}
+
+func (s *parquetSource) appendRow(c *chunk) error {
+	start := len(c.Bytes())
+	s.limit = start + maxRowBytes
+	for _, f := range s.fields {
+		switch first := &s.leaves[f.first]; {
+		case f.isFlat():
+			if value := first.take(); value.IsNull() {
+				c.AppendNull()
+			} else {
+				c.EndCell(f.format(c.Bytes(), *value))
+			}
+		case f.optional && first.peek().DefinitionLevel() == 0:
+			s.skip(f)
+			c.AppendNull()
+		default:
+			c.EndCell(s.appendJSON(c.Bytes(), f))
+		}
+		for i := f.first; i < f.end; i++ {
+			if err := s.leaves[i].err; err != nil && err != io.EOF { //nolint:errorlint // as in take
+				return fmt.Errorf("column %q cannot be read, and may be damaged: %w", f.Name(), err)
+			}
+		}
+		if len(c.Bytes()) > s.limit {
+			return errRowTooLong
+		}
+	}
+	if !ValidUTF8(c.Bytes()[start:]) {
+		return errors.New("a string is not UTF-8, as Parquet requires")
+	}
+	return nil
+}
+
+// skip takes what stands for a field that is null or an empty list.
+func (s *parquetSource) skip(f *parquetField) {
+	for i := f.first; i < f.end; i++ {
+		s.leaves[i].take()
 	}
 }
 
 // appendJSON takes one value of a field, null or a list as its levels say.
 func (s *parquetSource) appendJSON(dst []byte, f *parquetField) []byte {
-	if s.leaves[f.first][0].DefinitionLevel() < f.definition {
-		for leaf := f.first; leaf < f.end; leaf++ {
-			s.leaves[leaf] = s.leaves[leaf][1:]
-		}
-		if f.Repeated() {
+	first := &s.leaves[f.first]
+	if first.peek().DefinitionLevel() < f.definition {
+		if s.skip(f); f.repeated {
 			return append(dst, "[]"...)
 		}
 		return append(dst, "null"...)
 	}
-	if !f.Repeated() {
+	if !f.repeated {
 		return s.appendElement(dst, f)
 	}
 	dst = s.appendElement(append(dst, '['), f)
-	for len(s.leaves[f.first]) > 0 && s.leaves[f.first][0].RepetitionLevel() == f.repetition {
+	for first.peek().RepetitionLevel() == f.repetition && len(dst) <= s.limit {
 		dst = s.appendElement(append(dst, ','), f)
 	}
 	return append(dst, ']')
 }
 
 func (s *parquetSource) appendElement(dst []byte, f *parquetField) []byte {
-	if f.Leaf() {
-		value := s.leaves[f.first][0]
-		s.leaves[f.first] = s.leaves[f.first][1:]
-		return appendJSONValue(dst, string(f.format(nil, value)), f.kind)
+	if f.leaf {
+		if value := s.leaves[f.first].take(); !value.IsNull() {
+			s.scratch = f.format(s.scratch[:0], *value)
+			return appendJSONValue(dst, string(s.scratch), f.kind)
+		}
+		return append(dst, "null"...)
 	}
 	if f.wrapper {
 		return s.appendJSON(dst, f.children[0])
 	}
-	opening := byte('{')
-	for _, child := range f.children {
-		dst = s.appendJSON(append(AppendJSONString(append(dst, opening), child.Name()), ':'), child)
-		opening = ','
+	dst = append(dst, '{')
+	for i, child := range f.children {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = s.appendJSON(append(AppendJSONString(dst, child.Name()), ':'), child)
 	}
 	return append(dst, '}')
 }
@@ -204,8 +302,6 @@ func (s *parquetSource) appendElement(dst []byte, f *parquetField) []byte {
 func (s *parquetSource) progress() (done, total int64) { return s.row, s.total }
 
 func (s *parquetSource) close() error {
-	if s.group != nil {
-		_ = s.group.Close()
-	}
+	s.closeGroup()
 	return s.input.close()
 }

@@ -1,10 +1,14 @@
 package table
 
 import (
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -28,7 +32,7 @@ type parquetRow struct {
 	Points []parquetPoint   `parquet:"points,list"`
 }
 
-func saveParquet(t *testing.T) string {
+func saveParquet(t testing.TB) string {
 	t.Helper()
 	name, path := "中山路", filepath.Join(t.TempDir(), "in.parquet")
 	must(t, parquet.WriteFile(path, []parquetRow{
@@ -74,4 +78,59 @@ func TestCutParquetIsAnError(t *testing.T) {
 	path := saveParquet(t)
 	must(t, os.Truncate(path, 500))
 	wantError(t, readError(t, Spec{Location: path}), "not a whole Parquet file")
+}
+
+// The files are pyarrow's and DuckDB's own.
+func TestParquetOfOtherWriters(t *testing.T) {
+	for name, want := range map[string]grid{
+		"pyarrow_empty": {{"address"}},
+		"pyarrow_v2": {
+			{"address", "lists", "pairs"},
+			{"中山路", "[[1],[],null]", `[{"key":"k","value":null}]`}, {null, null, null}, {"", "[]", "[]"},
+		},
+		"duckdb": {{"until", "since", "closes"}, {"infinity", "-infinity", "24:00:00"}},
+	} {
+		in, out := filepath.Join("testdata", name+".parquet"), filepath.Join(t.TempDir(), "out.parquet")
+		equal(t, read(t, Spec{Location: in}), want)
+		copyTable(t, in, out)
+		equal(t, read(t, Spec{Location: out}), want)
+	}
+}
+
+func TestEndlessListIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in.parquet")
+	type row struct {
+		Values []int64 `parquet:",list"`
+	}
+	must(t, parquet.WriteFile(path, []row{{slices.Repeat([]int64{math.MinInt64}, maxRowBytes/20)}}))
+	wantError(t, readError(t, Spec{Location: path}), "row 1: the row is longer")
+}
+
+func TestDamagedListSizeIsAnError(t *testing.T) {
+	const footer = "\x15\x02\x39\xfc\xff\xff\xff\xff\x07" // a version, then two thousand million row groups
+	wantError(t, readError(t, Spec{Location: save(t, t.TempDir(), "in.parquet", "PAR1"+footer+"\x09\x00\x00\x00PAR1")}), "not a whole Parquet file")
+}
+
+// FuzzParquet damages a file in two places. What is still read must be whole.
+func FuzzParquet(f *testing.F) {
+	files := []string{load(f, saveParquet(f)), load(f, "testdata/pyarrow_v2.parquet"), load(f, "testdata/duckdb.parquet")}
+	for i := range files {
+		f.Add(uint8(i), uint16(40), uint8(1), uint16(900), uint8(0))
+	}
+	folder := f.TempDir()
+	f.Fuzz(func(t *testing.T, which uint8, first uint16, firstBits uint8, second uint16, secondBits uint8) {
+		content := []byte(files[int(which)%len(files)])
+		content[int(first)%len(content)] ^= firstBits
+		content[int(second)%len(content)] ^= secondBits
+		g, lines, err := tryRead(t, Spec{Location: save(t, folder, "in.parquet", string(content))})
+		if err != nil {
+			return
+		}
+		for i, row := range g[1:] {
+			equal(t, len(row), len(g[0]))
+			equal(t, lines[i], i+1)
+			equal(t, utf8.ValidString(strings.Join(row, " ")), true)
+		}
+		equal(t, len(g)-1, []int{2, 3, 1}[int(which)%len(files)])
+	})
 }

@@ -10,18 +10,19 @@ import (
 type record struct {
 	separator, eol byte
 
-	cells   [][]byte
-	size    int  // bytes used, with the line end
-	lines   int  // lines used
-	open    bool // a quote is still open where the text ends
-	stray   bool // a cell starts with a quote that was taken as text
-	escapes []byte
+	cells     [][]byte
+	size      int    // bytes used, with the line end
+	lines     int    // lines used
+	open      bool   // a quote is still open where the text ends
+	stray     bool   // a cell starts with a quote that was taken as text
+	escapes   []byte // the cells that had doubled quotes
+	unescaped []byte // and those that had backslashes
 }
 
 // parse reads the first record of text, which is whole lines. With oneLine a
 // quoted cell may not hold a line end.
 func (r *record) parse(text []byte, oneLine bool) {
-	r.cells, r.escapes, r.open, r.stray = r.cells[:0], r.escapes[:0], false, false
+	r.cells, r.escapes, r.unescaped, r.open, r.stray = r.cells[:0], r.escapes[:0], r.unescaped[:0], false, false
 	lineEnd := bytes.IndexByte(text, r.eol)
 	if oneLine {
 		text = text[:lineEnd+1]
@@ -29,6 +30,9 @@ func (r *record) parse(text []byte, oneLine bool) {
 	r.lines = 1
 	for at := 0; ; {
 		cell, end := r.quoted(text, at)
+		if end < 0 && text[at] == '"' {
+			cell, end = r.backslashQuoted(text[:lineEnd+1], at)
+		}
 		if end > lineEnd {
 			r.lines += bytes.Count(text[at:end], []byte{r.eol})
 			lineEnd = end + bytes.IndexByte(text[end:], r.eol)
@@ -93,6 +97,28 @@ func (r *record) quoted(text []byte, at int) (cell []byte, end int) {
 		cell = r.escapes[start:]
 	}
 	return cell, end
+}
+
+// backslashQuoted is quoted for a cell of one line as Spark and MySQL write it,
+// with \" for a quote. It is tried only where RFC 4180 makes no sense.
+func (r *record) backslashQuoted(line []byte, at int) (cell []byte, end int) {
+	start, escaped := len(r.unescaped), false
+	for end = at + 1; end < len(line)-1 && line[end] != '"'; end++ {
+		if next := line[end+1]; line[end] == '\\' && (next == '"' || next == '\\') {
+			end, escaped = end+1, escaped || next == '"'
+		}
+		r.unescaped = append(r.unescaped, line[end])
+	}
+	if escaped && end < len(line)-1 {
+		if line[end+1] == r.separator {
+			return r.unescaped[start:], end + 1
+		}
+		if len(bytes.TrimLeft(line[end+1:len(line)-1], "\r")) == 0 {
+			return r.unescaped[start:], len(line) - 1
+		}
+	}
+	r.unescaped = r.unescaped[:start]
+	return nil, -1
 }
 
 // used returns the number of cells up to the last one that is not blank.

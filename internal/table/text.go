@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -24,8 +25,9 @@ type text struct {
 	from      io.Reader
 	encoding  string // set if invalid bytes have become U+FFFD
 	notUTF8   error
-	unchecked bool // lines need not be UTF-8
-	eager     bool // the stream may pause, so hand on the rows at hand before waiting
+	unchecked bool   // lines need not be UTF-8
+	unit      string // what messages call a line
+	eager     bool   // the stream may pause, so hand on the rows at hand before waiting
 
 	buf        []byte
 	start, end int // buf[start:end] is the unread whole lines; an unfinished one follows
@@ -37,11 +39,20 @@ type text struct {
 var errNotUTF8 = errors.New("the text is not UTF-8")
 
 func newText(from io.Reader) *text {
-	return &text{from: from, buf: make([]byte, 0, windowBytes), line: 1, eol: '\n', notUTF8: errNotUTF8}
+	return &text{from: from, buf: make([]byte, 0, windowBytes), line: 1, eol: '\n', notUTF8: errNotUTF8, unit: "line"}
 }
 
-// openText decompresses and decodes a file, and steps over its BOM.
+// openText reads a file's first lines.
 func openText(in *input, compressed bool, spec Spec) (*text, error) {
+	t, err := startText(in, compressed, spec)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.findLines()
+}
+
+// startText decompresses and decodes a file, and steps over its BOM.
+func startText(in *input, compressed bool, spec Spec) (*text, error) {
 	t := newText(in)
 	t.notUTF8 = spec.adviseEncoding("the text is not UTF-8: if it was saved on Chinese Windows", "gb18030")
 	t.eager, t.unchecked = in.stream != nil, spec.unchecked
@@ -58,31 +69,49 @@ func openText(in *input, compressed bool, spec Spec) (*text, error) {
 	if err := t.decode(spec.Encoding); err != nil {
 		return nil, err
 	}
-	for !t.eof && bytes.IndexByte(t.buf, '\n') < 0 && len(t.buf) < windowBytes {
-		if err := t.read(1); err != nil {
-			return nil, err
-		}
+	if err := t.readFirstLine(); err != nil {
+		return nil, err
 	}
 	for bytes.HasPrefix(t.buf, []byte(bom)) {
 		t.buf = t.buf[len(bom):]
 	}
-	// Old Macs end lines with CR alone, though a quoted cell may still hold LF.
-	if first, _, _ := bytes.Cut(t.buf, []byte{'\n'}); endsLinesWithCR(bytes.TrimRight(first, "\r")) ||
-		len(first) == len(t.buf) && bytes.HasSuffix(first, []byte{'\r'}) {
-		t.eol = '\r'
-	}
-	return t, t.admit()
+	return t, nil
 }
 
-func endsLinesWithCR(text []byte) bool {
-	quoted := false
-	for _, c := range text {
-		if c == '\r' && !quoted {
-			return true
+func (t *text) readFirstLine() error {
+	for !t.eof && bytes.IndexByte(t.buf, '\n') < 0 && len(t.buf) < windowBytes {
+		if err := t.read(1); err != nil {
+			return err
 		}
-		quoted = quoted != (c == '"')
 	}
-	return false
+	return nil
+}
+
+// findLines settles the line end, and fills the window.
+func (t *text) findLines() error {
+	if endsLinesWithCR(t.buf) {
+		t.eol = '\r'
+	}
+	return t.admit()
+}
+
+// endsLinesWithCR knows the files of old Macs, in which a quoted cell may still
+// hold LF, from those with a stray CR in their first line.
+func endsLinesWithCR(text []byte) bool {
+	quoted, returns, feeds := false, 0, 0
+	for i, c := range text {
+		switch {
+		case c == '"':
+			quoted = !quoted
+		case c == '\n' && returns == 0:
+			return false
+		case c == '\n' && !quoted:
+			feeds++
+		case c == '\r' && !quoted && (i+1 == len(text) || text[i+1] != '\r' && text[i+1] != '\n'):
+			returns++
+		}
+	}
+	return returns > 0 && returns >= feeds || returns == 0 && bytes.HasSuffix(text, []byte{'\r'})
 }
 
 func (t *text) decode(name string) error {
@@ -100,9 +129,14 @@ func (t *text) decode(name string) error {
 	if !strings.HasPrefix(strings.ToLower(name), "utf") && !bytes.HasPrefix(t.buf, []byte(bom)) {
 		t.encoding = name
 	}
-	rest := io.MultiReader(bytes.NewReader(slices.Clone(t.buf)), t.from)
-	t.from, t.buf, t.eof = transform.NewReader(rest, unicode.BOMOverride(encoding.NewDecoder())), t.buf[:0], false
+	t.transform(unicode.BOMOverride(encoding.NewDecoder()))
 	return nil
+}
+
+// transform passes the stream through a transformer, from the start of buf.
+func (t *text) transform(by transform.Transformer) {
+	rest := io.MultiReader(bytes.NewReader(slices.Clone(t.buf)), t.from)
+	t.from, t.buf, t.eof = transform.NewReader(rest, by), t.buf[:0], false
 }
 
 // read adds at least n bytes to buf, unless the stream ends first.
@@ -114,6 +148,9 @@ func (t *text) read(n int) error {
 		if t.eof = err == io.EOF; err != nil && !t.eof {
 			if errors.Is(err, io.ErrUnexpectedEOF) {
 				return fmt.Errorf("the data is cut short: %w", err)
+			}
+			if _, corrupt := errors.AsType[flate.CorruptInputError](err); corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
+				return fmt.Errorf("the compressed data is damaged: copy the file again (%w)", err)
 			}
 			return withoutPath(err)
 		}
@@ -169,7 +206,7 @@ func (t *text) admit() error {
 }
 
 func (t *text) errorAt(offset int, err error) error {
-	return fmt.Errorf("line %d: %w", t.line+bytes.Count(t.buf[t.start:offset], []byte{t.eol}), err)
+	return fmt.Errorf("%s %d: %w", t.unit, t.line+bytes.Count(t.buf[t.start:offset], []byte{t.eol}), err)
 }
 
 // more reports whether the window has a line for c, reading on if need be.

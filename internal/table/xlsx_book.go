@@ -17,6 +17,8 @@ import (
 	"github.com/klauspost/compress/flate"
 )
 
+const maxPartBytes = 64 << 20
+
 // workbook is the small parts of an xlsx file, which say where the sheets are
 // and what their numbers mean.
 type workbook struct {
@@ -42,15 +44,28 @@ type numberStyle struct {
 	digits      int // 000000 pads a postcode with zeros
 }
 
+// layout shows what the style does, and any more that the value has.
+func (s numberStyle) layout(noDay, midnight bool) string {
+	switch {
+	case !s.date && noDay:
+		return clockLayout
+	case !s.clock && midnight:
+		return time.DateOnly
+	}
+	return timestampLayout
+}
+
 func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
-		return nil, fmt.Errorf("not an xlsx workbook, or one with a password: save it again as plain .xlsx (%w)", err)
+		return nil, fmt.Errorf("not an xlsx workbook, or not a whole one: save it again as .xlsx or, if it is text, name its format (%w)", err)
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	b := &workbook{archive: archive}
 	_, root, err := b.relations("")
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !strings.HasSuffix(root["officeDocument"], ".xml") {
+		return nil, errors.New("the file is a zip archive or another kind of document, such as .ods, .numbers or .xlsb: unpack it, or save it as .xlsx")
+	} else if err != nil {
 		return nil, err
 	}
 	var book struct {
@@ -87,12 +102,14 @@ func (b *workbook) open(part string) (io.ReadCloser, int64, error) {
 }
 
 func (b *workbook) decode(part string, into any) error {
-	const mostBytes = 256 << 20
-	r, _, err := b.open(part)
+	r, size, err := b.open(part)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(xml.NewDecoder(io.LimitReader(r, mostBytes)).Decode(into), r.Close()); err != nil {
+	if uint64(size) > maxPartBytes { // the archive holds a part to its stated size
+		return errors.Join(fmt.Errorf("%s is over the limit of %d MiB: copy the values to a new workbook, or save the sheet as CSV", part, maxPartBytes>>20), r.Close())
+	}
+	if err := errors.Join(xml.NewDecoder(r).Decode(into), r.Close()); err != nil {
 		return fmt.Errorf("the workbook is damaged: %s: %w", part, err)
 	}
 	return nil
@@ -193,6 +210,16 @@ func (b *workbook) findSheet(name string) (int, error) {
 	return 0, fmt.Errorf("no sheet %q; the sheets are %q", name, names)
 }
 
+// appendISODate spells a date as Strict Open XML stores it like any other.
+func appendISODate(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
+	t, err := parseTime(strings.Replace(strings.TrimSuffix(string(stored), "Z"), "T", " ", 1))
+	if err != nil {
+		return append(dst, stored...), false
+	}
+	t = t.Round(time.Millisecond)
+	return t.AppendFormat(dst, style.layout(t.Year() < 1900, t.Equal(t.Truncate(24*time.Hour)))), true
+}
+
 // appendNumber spells out a stored number in full, or as the date that it stands for.
 func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
 	const lastDay = 2958465 // 9999-12-31
@@ -201,12 +228,7 @@ func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte
 	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
 		return append(dst, stored...), false
 	case (style.date || style.clock) && x >= 0 && x < lastDay+1:
-		layout := timestampLayout
-		if !style.date && x < 1 {
-			layout = clockLayout
-		} else if !style.clock && x == math.Trunc(x) {
-			layout = time.DateOnly
-		}
+		layout := style.layout(x < 1, x == math.Trunc(x))
 		if b.in1904 {
 			x += 1462
 		} else if x < 60 {

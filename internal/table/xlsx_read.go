@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,12 @@ import (
 	"strconv"
 )
 
-const maxSharedBytes = 1 << 30
+const (
+	maxSharedBytes = 1 << 30
+	searchedSheets = 100 // for a table that is not on the first
+)
+
+var errEmptySheet = errors.New("is empty: name another after #")
 
 // sheetSource reads a sheet, and the sheets that continue it when it is full.
 type sheetSource struct {
@@ -55,11 +59,11 @@ func (r *sheetRow) texts() []string {
 	return texts
 }
 
-func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source, error) {
+func openSheet(in *input, sheet string, spec Spec) (source, error) {
 	if err := in.makeSeekable(); err != nil {
 		return nil, err
 	}
-	book, err := openWorkbook(in.file, in.size)
+	book, err := openWorkbook(in, in.size)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +71,7 @@ func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source,
 	if s.first, err = book.findSheet(sheet); err != nil {
 		return nil, err
 	}
-	if err := s.readShared(ctx); err != nil {
+	if err := s.readShared(); err != nil {
 		return nil, fmt.Errorf("reading the workbook's text: %w", err)
 	}
 	if err := s.start(s.first); err != nil {
@@ -77,6 +81,13 @@ func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source,
 		return s, nil
 	}
 	expected, err := s.readHeader(spec.expected())
+	for next := s.first + 1; sheet == "" && errors.Is(err, errEmptySheet) && next < min(len(book.sheets), searchedSheets); next++ {
+		if book.sheets[next].isVisible() {
+			if s.first, err = next, errors.Join(s.part.Close(), s.start(next)); err == nil {
+				expected, err = s.readHeader(spec.expected())
+			}
+		}
+	}
 	if sheet == "" && !expected {
 		if other := s.findExpected(spec.expected()); other != "" {
 			return nil, fmt.Errorf("the expected columns are not on the first sheet but on %q: add #%[1]s to the file's name", other)
@@ -87,7 +98,7 @@ func openSheet(ctx context.Context, in *input, sheet string, spec Spec) (source,
 
 // findExpected returns a later sheet that has an expected header, if any does.
 func (s *sheetSource) findExpected(expect []string) string {
-	for i, sheet := range s.book.sheets {
+	for i, sheet := range s.book.sheets[:min(len(s.book.sheets), searchedSheets)] {
 		other := sheetSource{book: s.book, shared: s.shared, sharedEnds: s.sharedEnds}
 		if i <= s.first || len(expect) == 0 || !sheet.isVisible() || other.start(i) != nil {
 			continue
@@ -100,7 +111,7 @@ func (s *sheetSource) findExpected(expect []string) string {
 	return ""
 }
 
-func (s *sheetSource) readShared(ctx context.Context) (err error) {
+func (s *sheetSource) readShared() (err error) {
 	if s.book.strings == "" {
 		return nil
 	}
@@ -109,7 +120,7 @@ func (s *sheetSource) readShared(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, part.Close()) }()
-	for tags := newTagScanner(part); ctx.Err() == nil; {
+	for tags := newTagScanner(part); ; {
 		if err := tags.next(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -125,7 +136,6 @@ func (s *sheetSource) readShared(ctx context.Context) (err error) {
 			return errors.New("it is over the limit of 1 GiB: save the sheet as CSV")
 		}
 	}
-	return ctx.Err()
 }
 
 func (s *sheetSource) start(sheet int) (err error) {
@@ -137,8 +147,9 @@ func (s *sheetSource) start(sheet int) (err error) {
 
 func (s *sheetSource) readHeader(expect []string) (expected bool, err error) {
 	var sample [][]string
+	s.sampled = nil
 	width := 0
-	for len(sample) < sampleRows {
+	for size := 0; len(sample) < sampleRows && size < maxRowBytes; {
 		var row sheetRow
 		before := s.number
 		if err := s.readRow(&row); errors.Is(err, io.EOF) {
@@ -146,7 +157,7 @@ func (s *sheetSource) readHeader(expect []string) (expected bool, err error) {
 		} else if err != nil {
 			return false, s.inSheet(err)
 		}
-		if row.number > before+1 {
+		if size += len(row.data); row.number > before+1 {
 			s.sampled, sample = append(s.sampled, sheetRow{number: row.number - 1}), append(sample, nil)
 		}
 		s.sampled, sample, width = append(s.sampled, row), append(sample, row.texts()), max(width, len(row.cells))
@@ -156,7 +167,7 @@ func (s *sheetSource) readHeader(expect []string) (expected bool, err error) {
 	}
 	h := findHeader(sample, expect)
 	if h.row < 0 {
-		return false, fmt.Errorf("sheet %q is empty: name another after #", s.book.sheets[s.current].Name)
+		return false, fmt.Errorf("sheet %q %w", s.book.sheets[s.current].Name, errEmptySheet)
 	}
 	for !slices.ContainsFunc(sample[h.row:], func(row []string) bool { return filled(row[s.margin:s.margin+1]) > 0 }) {
 		s.margin++
@@ -252,6 +263,8 @@ func (s *sheetSource) readCell(row *sheetRow, column int) (err error) {
 		row.data, cell.literal = strconv.AppendBool(row.data, s.scratch[0] == '1' || s.scratch[0] == 't'), true
 	case "", "n":
 		row.data, cell.literal = s.book.appendNumber(row.data, s.scratch, style)
+	case "d":
+		row.data, cell.literal = appendISODate(row.data, s.scratch, style)
 	default:
 		row.data = append(row.data, s.scratch...)
 	}

@@ -7,6 +7,7 @@ import (
 	"html"
 	"io"
 	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -180,7 +181,11 @@ func appendUnescaped(dst, text []byte) []byte {
 			return append(dst, text...)
 		}
 		if r, ok := cellEscape(string(text[i:min(len(text), i+cellEscapeSize)])); ok {
-			dst, text = utf8.AppendRune(append(dst, text[:i]...), r), text[i+cellEscapeSize:]
+			dst, text = append(dst, text[:i]...), text[i+cellEscapeSize:]
+			if low, ok := cellEscape(string(text[:min(len(text), cellEscapeSize)])); ok && utf16.IsSurrogate(r) {
+				r, text = utf16.DecodeRune(r, low), text[cellEscapeSize:]
+			}
+			dst = utf8.AppendRune(dst, r)
 		} else {
 			dst, text = append(dst, text[:i+1]...), text[i+1:]
 		}
@@ -189,9 +194,9 @@ func appendUnescaped(dst, text []byte) []byte {
 
 const cellEscapeSize = len("_x000D_")
 
-// cellEscape reads the escape that text, after its underscore, may start with.
+// cellEscape reads the escape that text may start with.
 func cellEscape(text string) (rune, bool) {
-	if len(text) < cellEscapeSize || text[1] != 'x' || text[6] != '_' {
+	if len(text) < cellEscapeSize || text[:2] != "_x" || text[6] != '_' {
 		return 0, false
 	}
 	code, err := strconv.ParseUint(text[2:6], 16, 16)

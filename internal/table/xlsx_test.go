@@ -1,7 +1,9 @@
 package table
 
 import (
+	"archive/zip"
 	"bytes"
+	"errors"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -45,7 +47,8 @@ func TestReadWorkbook(t *testing.T) {
 	must(t, err)
 	equal(t, got, want)
 	equal(t, lines, []int{4, 6, 7})
-	wantError(t, readError(t, Spec{Location: path}), `sheet "Sheet1" is empty`)
+	equal(t, read(t, Spec{Location: path, Expect: address}), want)
+	wantError(t, readError(t, Spec{Location: path + "#Sheet1"}), `sheet "Sheet1" is empty`)
 	wantError(t, readError(t, Spec{Location: path + "#x"}), `the sheets are ["Sheet1" "订单"]`)
 	wantError(t, write(t, Spec{Location: path + "#new"}, small, CreateOptions{}), `sheet "Sheet1" lost`)
 
@@ -125,6 +128,21 @@ func TestSheetXMLInRarerForms(t *testing.T) {
 	must(t, s.readRow(&s.row))
 	equal(t, s.row.texts(), []string{"", "a>b<&>", "2", "=A1"})
 	equal(t, s.readRow(&s.row), io.EOF)
+
+	s = fuzzSheet([]byte(`<row><c t="d" s="0"><v>2027-01-31T00:00:00</v></c><c t="d" s="0"><v>2027-01-31T08:29:59.9999999997Z</v></c>` +
+		`<c t="str"><v>_xD842__xDFB7_祥路</v></c></row>`))
+	must(t, s.readRow(&s.row))
+	equal(t, s.row.texts(), []string{"2027-01-31", "2027-01-31 08:30:00", "𠮷祥路"})
+}
+
+func TestOtherArchivesAreExplained(t *testing.T) {
+	for part, want := range map[string]string{"orders.csv": "unpack it", "_rels/.rels": "over the limit of 64 MiB"} {
+		var content bytes.Buffer
+		archive := zip.NewWriter(&content)
+		_, err := archive.CreateRaw(&zip.FileHeader{Name: part, Method: zip.Deflate, UncompressedSize64: maxPartBytes + 1})
+		must(t, errors.Join(err, archive.Close()))
+		wantError(t, readError(t, Spec{Location: save(t, t.TempDir(), "in.zip", content.String())}), want)
+	}
 }
 
 func fuzzSheet(xml []byte) *sheetSource {

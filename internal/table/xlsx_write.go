@@ -14,8 +14,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/guiyi/guiyi/rows"
 )
 
@@ -43,15 +41,18 @@ const (
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
-// sheetWriter is both halves of an xlsx output. Strings are written inline and
-// rows carry no numbers, so that rows can be encoded on any thread and nothing
-// is held in memory. Between the halves each row is one line.
+// sheetEncoder makes one line of each row. Strings are written inline and rows
+// carry no numbers, so that rows can be encoded on any thread and nothing is
+// held in memory.
+type sheetEncoder struct{ columns []Column }
+
+// sheetWriter makes a workbook of pieces.
 type sheetWriter struct {
-	columns []Column
 	name    string
 	header  []byte
 	archive *zip.Writer
-	sheet   io.Writer
+	entry   *zip.FileHeader
+	sheet   *deflateStream
 	sheets  int
 	room    int // for rows in the current sheet
 }
@@ -96,16 +97,16 @@ func newSheetWriter(out io.Writer, columns []Column, name string) (*sheetWriter,
 	if len(columns) > maxColumns {
 		return nil, errTooManyColumns
 	}
-	header, err := (&sheetWriter{columns: TextColumns(ColumnNames(columns)...)}).encode(nil, headerRow(columns))
+	header, err := sheetEncoder{TextColumns(ColumnNames(columns)...)}.encode(nil, headerRow(columns))
 	if err != nil {
 		return nil, err
 	}
-	w := &sheetWriter{columns: columns, name: name, header: header, archive: zip.NewWriter(out)}
-	w.archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return flate.NewWriter(to, flate.BestSpeed) })
+	w := &sheetWriter{name: name, header: header, archive: zip.NewWriter(out)}
+	w.archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return newFlate(to), nil })
 	return w, w.startSheet()
 }
 
-func (w *sheetWriter) encode(dst []byte, s sides) (_ []byte, err error) {
+func (e sheetEncoder) encode(dst []byte, s sides) (_ []byte, err error) {
 	var plain [len(s)]bool
 	for side, batch := range s {
 		cells := batch.Bytes()
@@ -114,7 +115,7 @@ func (w *sheetWriter) encode(dst []byte, s sides) (_ []byte, err error) {
 	}
 	for row := range s.len() {
 		dst = append(dst, "<row>"...)
-		columns := w.columns
+		columns := e.columns
 		for side, batch := range s {
 			for i := range batch.Width() {
 				if dst, err = appendSheetCell(dst, batch, row, i, columns[i].Type.kind, plain[side]); err != nil {
@@ -195,39 +196,65 @@ func appendSheetText(dst []byte, text string) []byte {
 
 func (w *sheetWriter) Write(encoded []byte) (int, error) {
 	for rest := encoded; len(rest) > 0; {
-		if w.room == 0 {
-			if err := errors.Join(w.endSheet(), w.startSheet()); err != nil {
-				return 0, err
-			}
+		var p piece
+		var err error
+		if p, rest = nextPiece(rest); p.rows <= w.room {
+			w.room, err = w.room-p.rows, w.sheet.writePiece(p)
+		} else {
+			err = w.writeAcrossSheets(p)
 		}
-		end := 0
-		for ; end < len(rest) && w.room > 0; w.room-- {
-			end += bytes.IndexByte(rest[end:], '\n') + 1
-		}
-		if _, err := w.sheet.Write(rest[:end]); err != nil {
+		if err != nil {
 			return 0, err
 		}
-		rest = rest[end:]
 	}
 	return len(encoded), nil
 }
 
-func (w *sheetWriter) startPart(name, content string) (io.Writer, error) {
+func (w *sheetWriter) writeAcrossSheets(p piece) error {
+	plain, err := p.unpack()
+	for row := range bytes.Lines(plain) {
+		if err == nil && w.room == 0 {
+			err = errors.Join(w.endSheet(), w.startSheet())
+		}
+		if err != nil {
+			break
+		}
+		w.room, err = w.room-1, w.sheet.writePlain(row)
+	}
+	return err
+}
+
+func (w *sheetWriter) writePart(name, content string) error {
 	part, err := w.archive.Create(name)
 	if err == nil {
 		_, err = io.WriteString(part, xmlHeader+content)
 	}
-	return part, err
-}
-
-func (w *sheetWriter) startSheet() (err error) {
-	w.sheets, w.room = w.sheets+1, sheetRows-1
-	w.sheet, err = w.startPart(fmt.Sprintf("xl/worksheets/sheet%d.xml", w.sheets), `<worksheet `+mainSpace+`><sheetData>`+string(w.header))
 	return err
 }
 
+func (w *sheetWriter) startSheet() error {
+	const sizesFollow, version = 8, 20 // as zip.Writer.Create sets them
+	w.sheets, w.room = w.sheets+1, sheetRows-1
+	w.entry = &zip.FileHeader{
+		Name: fmt.Sprintf("xl/worksheets/sheet%d.xml", w.sheets), Method: zip.Deflate, Flags: sizesFollow, CreatorVersion: version, ReaderVersion: version,
+	}
+	part, err := w.archive.CreateRaw(w.entry)
+	if err != nil {
+		return err
+	}
+	w.sheet = newDeflateStream(part)
+	return w.sheet.writePlain([]byte(xmlHeader + `<worksheet ` + mainSpace + `><sheetData>` + string(w.header)))
+}
+
+// endSheet fills in the entry, which the archive reads when the next one starts.
 func (w *sheetWriter) endSheet() error {
-	_, err := io.WriteString(w.sheet, `</sheetData></worksheet>`)
+	err := errors.Join(w.sheet.writePlain([]byte(`</sheetData></worksheet>`)), w.sheet.flate.Close())
+	e, packed, size := w.entry, w.sheet.out.size, w.sheet.size
+	e.CRC32, e.CompressedSize64, e.UncompressedSize64 = w.sheet.checksum, packed, size
+	e.CompressedSize, e.UncompressedSize = uint32(packed), uint32(size) //nolint:staticcheck // the archive writes these below 4 GiB
+	if max(packed, size) >= math.MaxUint32 {
+		e.ReaderVersion = 45 // Zip64
+	}
 	return err
 }
 
@@ -254,7 +281,7 @@ func (w *sheetWriter) Close() error {
 			`<Override PartName="/xl/workbook.xml" ContentType="` + contentType + `sheet.main+xml"/>` +
 			`<Override PartName="/xl/styles.xml" ContentType="` + contentType + `styles+xml"/>` + types + `</Types>`},
 	} {
-		if _, err := w.startPart(part[0], part[1]); err != nil {
+		if err := w.writePart(part[0], part[1]); err != nil {
 			return err
 		}
 	}

@@ -14,3 +14,8 @@ func bypassCache(file *os.File, on bool) {
 	}
 	_, _ = unix.FcntlInt(file.Fd(), unix.F_SETFL, flags)
 }
+
+// exchange swaps two folders in one step, where the file system can.
+func exchange(a, b string) error {
+	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
+}

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package table
-
-import "os"
-
-func bypassCache(*os.File, bool) {}
