@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"slices"
 
@@ -45,6 +46,7 @@ func isCompletionRequest(name string) bool {
 func complete(args []string) int {
 	root := completable(newParser(new(cli), "").Model.Node)
 	root.SetHelpCommand(&cobra.Command{Hidden: true}) // --help is offered instead
+	root.SetErr(io.Discard)                           // PowerShell would show what cobra says of each answer
 	root.SetArgs(args)
 	if root.Execute() != nil {
 		return exitFailure
