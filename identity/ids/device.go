@@ -37,8 +37,8 @@ func appendHandset(dst []byte, value string, has classes, t Type) ([]byte, Reaso
 	case len(id) < handsetLength || !has.only(hexDigit):
 		return dst, Malformed
 	case !has.only(digit):
-		// A MEID that is not also an IMEI starts at A0. Among IMEIs, other hex is more likely a typing error.
-		if len(id) > handsetLength+1 || t == IMEI && id[0] < 'A' && string(id[:2]) != "99" {
+		// A MEID that is not also an IMEI starts at 97 or above. Among IMEIs, other hex is more likely a typing error.
+		if len(id) > handsetLength+1 || t == IMEI && string(id[:2]) < "97" {
 			return dst, Malformed
 		}
 		if len(id) > handsetLength && !hasLuhnDigit(id, 16) {
