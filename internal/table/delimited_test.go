@@ -70,6 +70,8 @@ func TestRowsAndTheirLines(t *testing.T) {
 		{"stray CR.txt", "a\rb\nc\nd\n", grid{{"address"}, {"a\rb"}, {"c"}, {"d"}}, []int{1, 2, 3}},
 		{"from the web.XLS", "id\taddress\n1\ta\n", small, []int{2}},
 		{"spark.csv", `id,address` + "\n" + `"5\"","\"a\",b\\"` + "\r\n" + `2,"c:\"` + "\n", grid{{"id", "address"}, {`5"`, `"a",b\`}, {"2", `c:\`}}, []int{2, 3}},
+		{"merged header.csv", "表,,,\n编号,姓名,住处,\n,,市,地址\n1,a,b,c\n", grid{{"编号", "姓名", "市", "地址"}, {"1", "a", "b", "c"}}, []int{4}},
+		{"wider below.csv", "编号,住处,,\n,省,市,地址\n1,a,b,c\n", grid{{"编号", "省", "市", "地址"}, {"1", "a", "b", "c"}}, []int{3}},
 		{"header only.tsv", "id\taddress", grid{{"id", "address"}}, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -104,6 +106,7 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"values.json", "[1, 2]", "line 1 is not one whole JSON object"},
 		{"mixed.json", `[{"a":1}, 2]`, "not one array of objects"},
 		{"two tables.json", "{\n\"a\": [{\"x\":1}], \"b\": [{\"x\":2}]}", "not one array of objects"},
+		{"pandas.json", `{"id":{"0":1,"1":2},"address":{"0":"a","1":"b"}}`, "orient='records'"},
 		{"cut.json", `[{"a":1},`, "cut short"},
 		{"bad record.json", "[{\"a\":1},\n\n{\"a\" 2}]", "record 2 is not one whole JSON object"},
 		{"deep.jsonl", `{"a":` + strings.Repeat("[", 400), "limit of 300"},

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -36,12 +37,22 @@ func findHeader(sample [][]string, expect []string) header {
 	h := header{row: expectedRow(sample, expect)}
 	if h.expected = h.row >= 0; !h.expected {
 		h.row = likelyRow(sample)
+		if below := h.row + 1; h.row >= 0 && isLowerHeader(sample, below) && hasAny(sample[below], expect) {
+			h.row, h.expected = below, true
+		}
 	}
 	if h.row < 0 {
 		return h
 	}
+	names := sample[h.row]
+	if h.expected && isLowerHeader(sample, h.row) {
+		names = slices.Clone(names)
+		for i, above := range sample[h.row-1] {
+			names[i] = cmp.Or(names[i], above)
+		}
+	}
 	// Columns at the right with no name and no values are a spreadsheet's leftovers.
-	names, width := sample[h.row], 0
+	width := 0
 	for _, row := range sample[h.row:] {
 		for i, cell := range row[:min(len(row), len(names))] {
 			if strings.TrimSpace(cell) != "" {
@@ -64,7 +75,7 @@ func expectedRow(sample [][]string, expect []string) int {
 			continue
 		}
 		belowTitle := widest < width || above <= titleRows && (widestAdjoining < width || widest == 1)
-		if belowTitle && (found < 0 || width > 1) && slices.ContainsFunc(row, func(cell string) bool { return isAmong(cell, expect) }) {
+		if belowTitle && (found < 0 || width > 1) && hasAny(row, expect) {
 			if width > 1 || len(row) > 1 && row[0] == "" {
 				return i
 			}
@@ -73,6 +84,25 @@ func expectedRow(sample [][]string, expect []string) int {
 		above, widest, widestAdjoining = above+1, max(widest, width), max(widestAdjoining, width)
 	}
 	return found
+}
+
+// isLowerHeader reports whether a row and the one above are shaped like a header
+// with merged cells: some names reach down over both, and some span two below.
+func isLowerHeader(sample [][]string, row int) bool {
+	if row < 1 || row >= len(sample) || len(sample[row]) != len(sample[row-1]) {
+		return false
+	}
+	upper, lower := sample[row-1], sample[row]
+	reaches, spans := false, false
+	for i := range upper {
+		reaches = reaches || upper[i] != "" && lower[i] == ""
+		spans = spans || i > 0 && upper[i] == "" && upper[i-1] != "" && lower[i] != "" && lower[i-1] != ""
+	}
+	return reaches && spans
+}
+
+func hasAny(row, names []string) bool {
+	return slices.ContainsFunc(row, func(cell string) bool { return isAmong(cell, names) })
 }
 
 func isAmong(name string, names []string) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,7 @@ type jsonKeys struct {
 	typed   []bool // the key has had a value other than null
 	long    []bool // or an integer that a float would round
 	index   map[string]int
+	objects int // the lines seen
 }
 
 // find tries first the place that key has if the line is like the others.
@@ -49,6 +51,12 @@ func (k *jsonKeys) widen(i int, value kind, long bool) {
 	}
 }
 
+// areWholeColumns knows what pandas writes by default, which would read as one row.
+func (k *jsonKeys) areWholeColumns(expect []string) bool {
+	return k.objects == 1 && hasAny(ColumnNames(k.columns), expect) &&
+		!slices.ContainsFunc(k.columns, func(c Column) bool { return c.Type.kind != kindJSON })
+}
+
 // jsonSource reads JSON Lines. Strings become text; other values keep their spelling.
 type jsonSource struct {
 	*input
@@ -73,6 +81,9 @@ func (o *opener) openJSON(in *input, l layout) (source, error) {
 			if err := o.scanSibling(p); err != nil {
 				return nil, fmt.Errorf("looking ahead at %s: %w", p.path, err)
 			}
+		}
+		if o.keys.areWholeColumns(o.spec.expected()) {
+			return nil, errors.New("the JSON is one object of whole columns, not of rows: in pandas, use to_json(orient='records')")
 		}
 		if len(o.keys.columns) == 0 {
 			o.keys.add(o.spec.soleName("value"))
@@ -112,6 +123,9 @@ func (o *opener) scanJSON(in *input, l layout) error {
 		object, err := s.parseLine()
 		if err != nil {
 			return err
+		}
+		if object != nil {
+			s.keys.objects++
 		}
 		object.Visit(func(key []byte, value *fastjson.Value) {
 			i, ok := s.keys.find(key, next)

@@ -178,7 +178,7 @@ func styleOfCode(code string) numberStyle {
 		return numberStyle{digits: len(code)}
 	}
 	code = strings.ToLower(code)
-	if strings.Contains(code, "[h") {
+	if strings.Contains(code, "[h") || strings.Contains(code, "[m]") || strings.Contains(code, "[mm]") || strings.Contains(code, "[s") {
 		return numberStyle{} // a duration
 	}
 	var letters []byte
@@ -195,7 +195,7 @@ func styleOfCode(code string) numberStyle {
 		}
 	}
 	has := func(chars string) bool { return strings.ContainsAny(string(letters), chars) }
-	return numberStyle{date: has("yd") || has("m") && !has("hs"), clock: has("hs")}
+	return numberStyle{date: has("yd") || has("m") && !has("hs0#"), clock: has("hs")}
 }
 
 // findSheet returns the sheet of that name, or by default the first visible one.

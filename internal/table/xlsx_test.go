@@ -135,6 +135,15 @@ func TestSheetXMLInRarerForms(t *testing.T) {
 	equal(t, s.row.texts(), []string{"2027-01-31", "2027-01-31 08:30:00", "𠮷祥路"})
 }
 
+func TestOnlyDatesAreReadAsDates(t *testing.T) {
+	for code, want := range map[string]numberStyle{
+		`yyyy"年"m"月"d"日";@`: {date: true}, `[$-F400]h:mm:ss\ AM/PM`: {clock: true}, `mmmm`: {date: true},
+		`[h]:mm`: {}, `[mm]:ss`: {}, `0 m²`: {}, `0.00_);[Red]\(0.00\)`: {}, `#,##0 [$USD];General`: {},
+	} {
+		equal(t, styleOfCode(code), want)
+	}
+}
+
 func TestOtherArchivesAreExplained(t *testing.T) {
 	for part, want := range map[string]string{"orders.csv": "unpack it", "_rels/.rels": "over the limit of 64 MiB"} {
 		var content bytes.Buffer
