@@ -54,6 +54,7 @@ type fleet struct {
 	*testing.T
 	url, dir  string
 	lease     time.Duration // 0 for the default
+	env       []string
 	conn      *pgx.Conn
 	processes []*process
 }
@@ -127,7 +128,7 @@ func (f *fleet) spawn(args ...string) *process {
 		args[i] = f.expand(args[i])
 	}
 	p.cmd = demo.Command(f.Context(), testengine.Guiyi(f), f.url, filepath.Join(f.dir, name), args...)
-	p.cmd.Env = append(p.cmd.Env, fmt.Sprint("GUIYI_SHARD_ROWS=", shardRows))
+	p.cmd.Env = slices.Concat(p.cmd.Env, f.env, []string{fmt.Sprint("GUIYI_SHARD_ROWS=", shardRows)})
 	if f.lease > 0 {
 		p.cmd.Env = append(p.cmd.Env, fmt.Sprint("GUIYI_LEASE=", f.lease))
 	}
