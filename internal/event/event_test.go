@@ -2,6 +2,7 @@ package event
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -31,6 +32,23 @@ func TestExpressions(t *testing.T) {
 		}
 		if got, err := r.Field("it").JSON(); got != want || err != nil {
 			t.Errorf("%s gave %s, %v; want %s", expression, got, err, want)
+		}
+	}
+}
+
+func TestManyFields(t *testing.T) {
+	var r Reader
+	event, fields := map[string]int{"other": -1}, make([]*Field, 50)
+	for i := range fields {
+		event[fmt.Sprint("f", i)], fields[i] = i, r.Field(fmt.Sprint("f", i))
+	}
+	text, _ := json.Marshal(event)
+	if err := r.Read(text); err != nil {
+		t.Fatal(err)
+	}
+	for i, field := range fields {
+		if got, _ := field.JSON(); got != fmt.Sprint(i) {
+			t.Errorf("field %d is %s", i, got)
 		}
 	}
 }

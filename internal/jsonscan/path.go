@@ -9,10 +9,15 @@ type Path struct {
 
 	name     string
 	children []*Path
+	byName   map[string]*Path
 	lengths  uint64 // a bit for the length of each child's name, modulo 64
 }
 
 func (p *Path) find(name string) *Path {
+	const quickerThanAMap = 8
+	if len(p.children) > quickerThanAMap {
+		return p.byName[name]
+	}
 	for _, child := range p.children {
 		if child.name == name {
 			return child
@@ -25,7 +30,11 @@ func (p *Path) find(name string) *Path {
 func (p *Path) Child(name string) *Path {
 	child := p.find(name)
 	if child == nil {
+		if p.byName == nil {
+			p.byName = map[string]*Path{}
+		}
 		child = &Path{name: name}
+		p.byName[name] = child
 		p.children, p.lengths = append(p.children, child), p.lengths|1<<(len(name)%64)
 	}
 	return child

@@ -34,8 +34,9 @@ type window struct {
 	end    instant
 	newest map[string]*entry
 	// due is the reading of windows.elapsed at which it would close if event time ran with real time.
-	due     time.Duration
-	waiting bool // it has an entry that is not written
+	due time.Duration
+	// waiting are the entries that are not written, as they came: nearly in order, and so quick to sort.
+	waiting []*entry
 }
 
 // windows keeps the open windows, and the watermarks and offsets that go with them. It reads no clock and does no I/O.
@@ -121,19 +122,19 @@ func (w *windows) place(p *partition, key []byte, o origin) (*entry, placement) 
 		w.open = slices.Insert(w.open, at, &window{end: end, newest: map[string]*entry{}})
 	}
 	win := w.open[at]
-	e, placed := win.newest[string(key)], placedInstead
+	e, placed, opens := win.newest[string(key)], placedInstead, len(win.waiting) == 0
 	switch {
 	case e != nil && o.compare(e.origin) < 0:
 		return nil, placed
 	case e == nil || e.written:
 		e, placed = &entry{key: string(key)}, placedFirst
-		win.newest[e.key] = e
+		win.newest[e.key], win.waiting = e, append(win.waiting, e)
 	}
 	// The event that is furthest into the window says best how long it has left.
-	if due := w.elapsed + time.Duration(end-t)*time.Millisecond + w.Lateness; !win.waiting || due < win.due {
+	if due := w.elapsed + time.Duration(end-t)*time.Millisecond + w.Lateness; opens || due < win.due {
 		win.due = due
 	}
-	e.origin, win.waiting = o, true
+	e.origin = o
 	return e, placed
 }
 
@@ -175,7 +176,7 @@ func (w *windows) tick(passed time.Duration) {
 		if win.due <= w.elapsed && (quiet || stray) {
 			w.release(win)
 		}
-		return stray && !win.waiting
+		return stray && len(win.waiting) == 0
 	})
 }
 
@@ -188,17 +189,11 @@ func (w *windows) closeAll() {
 }
 
 func (w *windows) release(win *window) {
-	if !win.waiting {
-		return
+	slices.SortFunc(win.waiting, func(a, b *entry) int { return a.compare(b.origin) })
+	for _, e := range win.waiting {
+		e.written = true
 	}
-	first := len(w.ready)
-	for _, e := range win.newest {
-		if !e.written {
-			e.written, w.ready = true, append(w.ready, e)
-		}
-	}
-	win.waiting = false
-	slices.SortFunc(w.ready[first:], func(a, b *entry) int { return a.compare(b.origin) })
+	w.ready, win.waiting = append(w.ready, win.waiting...), nil
 }
 
 // offsets returns where each partition may resume once all that is ready is durable.
@@ -212,8 +207,8 @@ func (w *windows) offsets() Offsets {
 		}
 	}
 	for _, win := range w.open {
-		for _, e := range win.newest {
-			if !e.written && e.offset < offsets[e.partition] {
+		for _, e := range win.waiting {
+			if e.offset < offsets[e.partition] {
 				offsets[e.partition] = e.offset
 			}
 		}
@@ -231,11 +226,13 @@ func (w *windows) revoke(ids []int32) Offsets {
 		delete(w.partitions, id)
 	}
 	for _, win := range w.open {
-		for key, e := range win.newest {
-			if !e.written && slices.Contains(ids, e.partition) {
-				delete(win.newest, key)
+		win.waiting = slices.DeleteFunc(win.waiting, func(e *entry) bool {
+			gone := slices.Contains(ids, e.partition)
+			if gone {
+				delete(win.newest, e.key)
 			}
-		}
+			return gone
+		})
 	}
 	return offsets
 }
