@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/cell"
 	"github.com/guiyi/guiyi/rows"
 	"github.com/guiyi/guiyi/rule"
 )
@@ -113,7 +113,7 @@ func (a *addressLinker) feed(s *scratch, input *rows.Batch) {
 			// If joined moves as it grows, earlier texts keep its old memory.
 			start := len(s.joined)
 			for _, column := range a.parts {
-				s.joined = appendPart(s.joined, start, input.Cell(row, column))
+				s.joined = appendPart(s.joined, start, cell.Part(input.Cell(row, column)))
 			}
 			text = unsafe.String(unsafe.SliceData(s.joined[start:]), len(s.joined)-start)
 		}
@@ -151,16 +151,21 @@ func (a *addressLinker) next(s *scratch, input *rows.Batch, row int, results *ro
 
 // appendPart keeps numbers apart: building 3 and room 501 are not room 3501.
 func appendPart(joined []byte, start int, part string) []byte {
-	last, _ := utf8.DecodeLastRune(joined[start:])
-	first, _ := utf8.DecodeRuneInString(part)
-	if isNumbering(last) && isNumbering(first) {
-		joined = append(joined, ' ')
+	if first, _ := utf8.DecodeRuneInString(part); isNumbering(first) {
+		if last, _ := utf8.DecodeLastRune(joined[start:]); isNumbering(last) {
+			joined = append(joined, ' ')
+		}
 	}
 	return append(joined, part...)
 }
 
 func isNumbering(r rune) bool {
-	return unicode.IsDigit(r) || unicode.Is(unicode.Latin, r) || strings.ContainsRune("一二三四五六七八九十", r)
+	switch r {
+	case '一', '二', '三', '四', '五', '六', '七', '八', '九', '十':
+		return true
+	}
+	isHan := '一' <= r && r <= '鿿' // which spares most characters two searches
+	return !isHan && (unicode.IsDigit(r) || unicode.Is(unicode.Latin, r))
 }
 
 func (a *addressLinker) appendResult(results *rows.Batch, result *address.Result) {

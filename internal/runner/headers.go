@@ -72,6 +72,30 @@ func (h header) find(names []string) (int, error) {
 	return found, nil
 }
 
+// findLoosely returns the one column that has one of the header's names in it, as
+// forms and exports write them: t.city, city_name, 地址编码*, 门牌号（必填）, 区/县.
+func (h header) findLoosely(names []string) int {
+	found := absent
+	for position, name := range names {
+		name = strings.Trim(name[strings.LastIndexByte(name, '.')+1:], " *＊:：")
+		if end := strings.IndexAny(name, "(（/"); end > 0 {
+			name = name[:end]
+		}
+		name = strings.TrimPrefix(strings.ToLower(joinWords(name)), "所属")
+		isIt := h.has(name) || h.has(strings.TrimSuffix(name, "名称")) || h.has(strings.TrimSuffix(name, "name")) || h.has(strings.Replace(name, "号码", "号", 1))
+		if isIt && found != absent {
+			return absent
+		} else if isIt {
+			found = position
+		}
+	}
+	return found
+}
+
+func (h header) has(name string) bool {
+	return slices.ContainsFunc(h, func(spelling string) bool { return rows.SameName(joinWords(name), joinWords(spelling)) })
+}
+
 // joinWords makes road_no, "Road No" and roadNo differ only in case.
 func joinWords(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -90,13 +114,23 @@ func hasColumn(names []string, want string) bool {
 type headerFinder struct {
 	names []string
 	found []int
+	loose bool
 	err   error
+}
+
+// loosenWithout makes the finder look loosely for all headers if the table has
+// none of these. In a table that does, a column such as building_name is the user's own.
+func (f *headerFinder) loosenWithout(headers ...header) {
+	f.loose = f.loose || !slices.ContainsFunc(headers, func(h header) bool { return slices.ContainsFunc(f.names, h.has) })
 }
 
 func (f *headerFinder) optional(h header) int {
 	position, err := h.find(f.names)
 	if f.err == nil {
 		f.err = err
+	}
+	if position == absent && f.loose {
+		position = h.findLoosely(f.names)
 	}
 	if position != absent {
 		f.found = append(f.found, position)
@@ -115,7 +149,7 @@ func (f *headerFinder) required(h header) int {
 // every returns all the columns that have one of the header's names.
 func (f *headerFinder) every(h header) (positions []int) {
 	for position, name := range f.names {
-		if slices.ContainsFunc(h, func(spelling string) bool { return rows.SameName(joinWords(name), joinWords(spelling)) }) {
+		if h.has(name) || f.loose && h.findLoosely([]string{name}) != absent {
 			positions = append(positions, position)
 		}
 	}
@@ -136,15 +170,6 @@ func (f *headerFinder) others() (positions []int, names []string) {
 		}
 	}
 	return positions, names
-}
-
-// cell returns a library's cell without the padding of char(n) or of a space
-// after each comma. It is empty if its column is absent.
-func cell(batch *rows.Batch, row, column int) string {
-	if column == absent {
-		return ""
-	}
-	return strings.TrimSpace(batch.Cell(row, column))
 }
 
 // couldBeName reports whether the header of a lone column is Chinese, and not a

@@ -101,6 +101,7 @@ func (r *Runner) fill(ctx context.Context, job *Job, l *loadedLibrary) (err erro
 		return l.open(snapshot)
 	}
 	var builder *address.Builder
+	var spoilt []address.Problem
 	switch {
 	case l.mapping != nil:
 		if err := l.open(l.mapping); err != nil {
@@ -111,13 +112,13 @@ func (r *Runner) fill(ctx context.Context, job *Job, l *loadedLibrary) (err erro
 		}
 		builder = l.index.Source()
 	case places.given():
-		if builder, err = r.readPlaces(ctx, places); err != nil {
+		if builder, spoilt, err = r.readPlaces(ctx, places); err != nil {
 			return err
 		}
 	default:
 		builder = address.NewBuilder(nil)
 	}
-	snapshot, err := r.build(ctx, job, source, builder)
+	snapshot, err := r.build(ctx, job, source, builder, spoilt)
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (l *loadedLibrary) contents() contents {
 }
 
 // build adds the user's words, divisions and aliases to the places, and compiles them.
-func (r *Runner) build(ctx context.Context, job *Job, source Library, builder *address.Builder) ([]byte, error) {
+func (r *Runner) build(ctx context.Context, job *Job, source Library, builder *address.Builder, spoilt []address.Problem) ([]byte, error) {
 	if source.Words != "" {
 		if err := readWords(source.Words, builder); err != nil {
 			return nil, err
@@ -173,5 +174,5 @@ func (r *Runner) build(ctx context.Context, job *Job, source Library, builder *a
 	if err != nil {
 		err = fmt.Errorf("%s: %w", source.Places, err)
 	}
-	return snapshot, errors.Join(err, r.reportProblems(ctx, job, source, source.problems(report.Problems)))
+	return snapshot, errors.Join(err, r.reportProblems(ctx, job, source, source.problems(append(spoilt, report.Problems...))))
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/guiyi/guiyi/internal/cell"
 	"github.com/guiyi/guiyi/org"
-	"github.com/guiyi/guiyi/rows"
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 
 // compileRegistry reads a registry table, and returns its snapshot.
 func (r *Runner) compileRegistry(ctx context.Context, job *Job, source Library) ([]byte, error) {
-	builder, err := r.readRegistry(ctx, source.Places)
+	builder, spoilt, err := r.readRegistry(ctx, source.Places)
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +39,7 @@ func (r *Runner) compileRegistry(ctx context.Context, job *Job, source Library) 
 	if err != nil {
 		err = fmt.Errorf("%s: %w", source.Places, err)
 	}
+	found = append(spoilt, found...)
 	problems := make([]problem, len(found))
 	for i, p := range found {
 		problems[i] = problem{source: source.Places, kind: "doubtful entry", line: p.Line, id: p.ID, detail: p.Text}
@@ -46,14 +47,16 @@ func (r *Runner) compileRegistry(ctx context.Context, job *Job, source Library) 
 	return snapshot, errors.Join(err, r.reportProblems(ctx, job, source, problems))
 }
 
-func (r *Runner) readRegistry(ctx context.Context, t Table) (*org.Builder, error) {
+func (r *Runner) readRegistry(ctx context.Context, t Table) (_ *org.Builder, spoilt []org.Problem, _ error) {
 	t.EncodingFlag = "--registry-encoding"
 	reader, headers, err := openTable(ctx, t, orgIDHeader, orgNameHeader, creditCodeHeader)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer reader.Close()
 
+	headers.loosenWithout(orgNameHeader)
+	headers.loosenWithout(orgIDHeader, creditCodeHeader)
 	id, name := headers.optional(orgIDHeader), headers.required(orgNameHeader)
 	extra, extraNames := headers.others() // a credit code, say, can be carried too
 	code, region := headers.optional(creditCodeHeader), headers.optional(orgRegionHeader)
@@ -64,49 +67,56 @@ func (r *Runner) readRegistry(ctx context.Context, t Table) (*org.Builder, error
 		}
 	}
 	if headers.err != nil {
-		return nil, usagef("%s: %w. Map its headers with --registry-columns THEIRS=OURS, or with columns in a job file", t, headers.err)
+		return nil, nil, usagef("%s: %w. Map its headers with --registry-columns THEIRS=OURS, or with columns in a job file", t, headers.err)
 	}
 
 	builder := org.NewBuilder(extraNames)
-	return builder, r.eachRow(ctx, reader, "reading the registry", func(batch *rows.Batch, row, line int) error {
-		own := func(column int) string { return strings.Clone(cell(batch, row, column)) }
-		entry := org.Entry{ID: unlessBlank(own(id)), Name: own(name), CreditCode: unlessBlank(own(code)), Region: rows.WithoutPoint(unlessBlank(own(region)))}
+	var entry org.Entry
+	err = r.eachRow(ctx, reader, "reading the registry", func(row record) (err error) {
+		report := func(outcome string) {
+			spoilt = append(spoilt, org.Problem{Line: row.line, ID: strings.Clone(cell.Value(row.at(id))), Text: outcome + ", since " + err.Error()})
+		}
+		entry = org.Entry{Name: cell.Value(row.at(name)), Aliases: entry.Aliases[:0], FormerNames: entry.FormerNames[:0], Extra: entry.Extra[:0]}
+		if entry.ID, err = cell.ID(row.at(id)); err != nil {
+			report("the row is left out")
+			return nil
+		}
+		if entry.CreditCode, err = cell.ID(row.at(code)); err != nil {
+			report("its credit code is not used")
+		}
+		if entry.Region, err = cell.ID(row.at(region)); err != nil {
+			report("its region is not used")
+		}
 		for _, column := range aliases {
-			entry.Aliases = appendNames(entry.Aliases, own(column))
+			entry.Aliases = appendNames(entry.Aliases, cell.Value(row.at(column)))
 		}
 		for _, column := range formerNames {
-			entry.FormerNames = appendNames(entry.FormerNames, own(column))
+			entry.FormerNames = appendNames(entry.FormerNames, cell.Value(row.at(column)))
 		}
 		for _, column := range extra {
-			entry.Extra = append(entry.Extra, own(column))
+			entry.Extra = append(entry.Extra, strings.TrimSpace(row.at(column)))
 		}
-		builder.Add(line, entry)
+		builder.Add(row.line, entry)
 		return nil
 	})
-}
-
-// blanks are what exports put in a cell that has nothing to say.
-var blanks = []string{"-", "--", "—", "/", "无", "暂无", "n/a", "nan", "none", "null", `\n`}
-
-func unlessBlank(text string) string {
-	if text == "" || slices.ContainsFunc(blanks, func(blank string) bool { return strings.EqualFold(blank, text) }) {
-		return ""
-	}
-	return text
+	return builder, spoilt, err
 }
 
 // appendNames adds the names in a cell, whether a person listed them or JSON,
 // Python or Postgres did.
 func appendNames(names []string, list string) []string {
+	if list == "" {
+		return names
+	}
 	var listed []string
 	if !strings.HasPrefix(list, "[") || json.Unmarshal([]byte(list), &listed) != nil {
 		if n := len(list); n >= 2 && (list[0] == '[' && list[n-1] == ']' || list[0] == '{' && list[n-1] == '}') {
 			list = list[1 : n-1]
 		}
-		listed = splitList(unlessBlank(list))
+		listed = splitList(cell.Value(list))
 	}
 	for _, name := range listed {
-		if name = unlessBlank(strings.Trim(strings.TrimSpace(name), `"'`)); name != "" {
+		if name = cell.Value(strings.Trim(strings.TrimSpace(name), `"'`)); name != "" {
 			names = append(names, name)
 		}
 	}

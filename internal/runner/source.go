@@ -1,13 +1,16 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/guiyi/guiyi/address"
+	"github.com/guiyi/guiyi/internal/cell"
 	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/rows"
 )
@@ -29,14 +32,17 @@ func openLibraryTable(ctx context.Context, t Table, expect ...header) (table.Rea
 	return openTable(ctx, t, expect...)
 }
 
-// readPlaces returns a Builder that holds every row of a library table.
-func (r *Runner) readPlaces(ctx context.Context, t Table) (*address.Builder, error) {
+// readPlaces returns a Builder that holds the rows of a library table, but for
+// those that a spreadsheet has spoilt.
+func (r *Runner) readPlaces(ctx context.Context, t Table) (_ *address.Builder, spoilt []address.Problem, _ error) {
 	reader, headers, err := openLibraryTable(ctx, t, append([]header{idHeader, addressHeader}, levelHeaders[:]...)...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer reader.Close()
 
+	headers.loosenWithout(idHeader)
+	headers.loosenWithout(addressHeader)
 	id, text := headers.required(idHeader), headers.optional(addressHeader)
 	var levels [len(levelHeaders)]int
 	for level, h := range levelHeaders {
@@ -47,24 +53,40 @@ func (r *Runner) readPlaces(ctx context.Context, t Table) (*address.Builder, err
 	}
 	aliases := headers.optional(aliasesHeader)
 	if headers.err != nil {
-		return nil, usagef("%s: %w. Map its headers with --library-columns THEIRS=OURS, or with columns in a job file", t, headers.err)
+		return nil, nil, usagef("%s: %w. Map its headers with --library-columns THEIRS=OURS, or with columns in a job file", t, headers.err)
 	}
 
 	extra, extraNames := headers.others()
 	builder := address.NewBuilder(extraNames)
 	place := address.Row{Extra: make([]string, len(extra))}
-	return builder, r.eachRow(ctx, reader, "reading the library", func(batch *rows.Batch, row, line int) error {
-		place.Line, place.ID = line, cell(batch, row, id)
-		place.Address, place.Aliases = cell(batch, row, text), cell(batch, row, aliases)
+	err = r.eachRow(ctx, reader, "reading the library", func(row record) (err error) {
+		place.Line, place.Address, place.Aliases = row.line, cell.Value(row.at(text)), cell.Value(row.at(aliases))
 		for level, column := range levels {
-			place.Fields[level] = cell(batch, row, column)
+			place.Fields[level] = cell.Part(row.at(column))
 		}
 		for i, column := range extra {
-			place.Extra[i] = cell(batch, row, column)
+			place.Extra[i] = strings.TrimSpace(row.at(column)) // char(n) pads its values
 		}
-		builder.Add(&place)
+		if place.ID, err = cell.ID(row.at(id)); err == nil {
+			err = checkNumbers(&place.Fields)
+		}
+		if err != nil {
+			spoilt = append(spoilt, address.Problem{Kind: address.UnusableRow, Line: row.line, ID: strings.Clone(cell.Value(row.at(id))), Detail: "it was left out, since " + err.Error()})
+		} else {
+			builder.Add(&place)
+		}
 		return nil
 	})
+	return builder, spoilt, err
+}
+
+func checkNumbers(fields *address.Fields) error {
+	for _, level := range [...]address.Level{address.RoadNo, address.Building, address.Unit, address.Room} {
+		if cell.IsDate(fields[level]) {
+			return fmt.Errorf("its %s %s is a number that a spreadsheet took for a date: export the column again, as text", level, fields[level])
+		}
+	}
+	return nil
 }
 
 func (r *Runner) readAliases(ctx context.Context, t Table, builder *address.Builder) error {
@@ -73,13 +95,17 @@ func (r *Runner) readAliases(ctx context.Context, t Table, builder *address.Buil
 		return err
 	}
 	defer reader.Close()
+	headers.loose = true
 	name, id := headers.required(aliasNameHeader), headers.required(idHeader)
 	if headers.err != nil {
 		return usagef("%s: %w", t, headers.err)
 	}
-	return r.eachRow(ctx, reader, "reading the aliases", func(batch *rows.Batch, row, line int) error {
-		builder.AddAlias(address.Alias{Line: line, Name: cell(batch, row, name), ID: cell(batch, row, id)})
-		return nil
+	return r.eachRow(ctx, reader, "reading the aliases", func(row record) error {
+		id, err := cell.ID(row.at(id))
+		if name := cell.Value(row.at(name)); name != "" && err == nil {
+			builder.AddAlias(address.Alias{Line: row.line, Name: name, ID: id})
+		}
+		return row.fault(t, err)
 	})
 }
 
@@ -89,6 +115,7 @@ func (r *Runner) readDivisions(ctx context.Context, t Table, builder *address.Bu
 		return err
 	}
 	defer reader.Close()
+	headers.loose = true
 	code, name := headers.required(divisionCodeHeader), headers.optional(divisionNameHeader)
 	parent, aliases := headers.optional(divisionParentHeader), headers.optional(aliasesHeader)
 	if name == absent && aliases == absent {
@@ -97,15 +124,13 @@ func (r *Runner) readDivisions(ctx context.Context, t Table, builder *address.Bu
 	if headers.err != nil {
 		return usagef("%s: %w", t, headers.err)
 	}
-	return r.eachRow(ctx, reader, "reading the divisions", func(batch *rows.Batch, row, line int) error {
-		err := builder.AddDivision(address.Division{
-			Code: rows.WithoutPoint(cell(batch, row, code)), Name: cell(batch, row, name),
-			Parent: rows.WithoutPoint(cell(batch, row, parent)), Aliases: cell(batch, row, aliases),
-		})
-		if err != nil {
-			return fmt.Errorf("%s, line %d: %w", t, line, err)
+	return r.eachRow(ctx, reader, "reading the divisions", func(row record) error {
+		code, codeErr := cell.ID(row.at(code))
+		parent, parentErr := cell.ID(row.at(parent))
+		if err := cmp.Or(codeErr, parentErr); err != nil {
+			return row.fault(t, err)
 		}
-		return nil
+		return row.fault(t, builder.AddDivision(address.Division{Code: code, Name: cell.Value(row.at(name)), Parent: parent, Aliases: cell.Value(row.at(aliases))}))
 	})
 }
 
@@ -122,6 +147,28 @@ func readWords(path string, builder *address.Builder) error {
 	return nil
 }
 
+// record is one row of a table, valid while it is visited.
+type record struct {
+	batch     *rows.Batch
+	row, line int
+}
+
+// at returns a cell, which is empty if its column is absent.
+func (r record) at(column int) string {
+	if column == absent {
+		return ""
+	}
+	return r.batch.Cell(r.row, column)
+}
+
+// fault adds the place to an error, if there is one.
+func (r record) fault(t Table, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s, line %d: %w", t, r.line, err)
+}
+
 // numberedBatch keeps a batch's line numbers past the reader's next Read.
 type numberedBatch struct {
 	rows.Batch
@@ -129,7 +176,7 @@ type numberedBatch struct {
 }
 
 // eachRow visits a table's rows in order, while another goroutine reads ahead.
-func (r *Runner) eachRow(ctx context.Context, reader table.Reader, activity string, visit func(batch *rows.Batch, row, line int) error) error {
+func (r *Runner) eachRow(ctx context.Context, reader table.Reader, activity string, visit func(record) error) error {
 	const batches = 3
 	empty, full := make(chan *numberedBatch, batches), make(chan *numberedBatch, batches)
 	for range batches {
@@ -160,7 +207,7 @@ func (r *Runner) eachRow(ctx context.Context, reader table.Reader, activity stri
 		defer close(empty)
 		for batch := range full {
 			for row, line := range batch.lines {
-				if err := visit(&batch.Batch, row, line); err != nil {
+				if err := visit(record{&batch.Batch, row, line}); err != nil {
 					return err
 				}
 			}
