@@ -77,7 +77,7 @@ func TestLookUpGivesWhatTheMergeGave(t *testing.T) {
 	}
 
 	spec.Graph, spec.CleanValues = result.Graph(), true
-	tally := peopleLinker(t, spec).LinkTally(people(), &results)
+	tally := peopleLinker(t, spec).Clean(people(), &results, new(rows.Batch))
 	if got, want := string(results.Bytes()), string(merged.Bytes()); got != want || tally.Identity.Found != 2 {
 		t.Errorf("found %d rows, %q; want 2, %q", tally.Identity.Found, got, want)
 	}

@@ -34,7 +34,7 @@ type Config struct {
 // Address describes one address in each row.
 type Address struct {
 	// Columns names the input column that holds the address, or several to be
-	// joined in this order. NULL and empty parts are left out.
+	// joined in this order. Empty parts are left out, also those written as NULL, - or 0.
 	Columns []string
 	// Index is the library to link to, or the divisions alone.
 	Index *address.Index
@@ -192,17 +192,12 @@ func (l *Linker) Columns() []Column { return slices.Clone(l.columns) }
 // input does not have the columns of Config.Input, or where LinkContext would
 // fail, which takes a user's rule, a Cleaner or Org.Extract.
 func (l *Linker) Link(input, results *rows.Batch) []Counts {
-	return l.LinkTally(input, results).Addresses
-}
-
-// LinkTally is Link, and also counts what became of the identifiers.
-func (l *Linker) LinkTally(input, results *rows.Batch) Tally {
 	cleaned := borrowBatch()
 	defer idleBatches.Put(cleaned)
-	return l.Clean(input, results, cleaned)
+	return l.Clean(input, results, cleaned).Addresses
 }
 
-// Clean is LinkTally for a caller that goes on to merge identities. If there is
+// Clean is Link for a caller that goes on to merge identities. If there is
 // a Config.Identity, it also resets cleaned and fills it for [identity.Load.Add].
 func (l *Linker) Clean(input, results, cleaned *rows.Batch) Tally {
 	tally, err := l.rowForRow(context.Background(), input, results, cleaned)
@@ -212,7 +207,7 @@ func (l *Linker) Clean(input, results, cleaned *rows.Batch) Tally {
 	return tally
 }
 
-// LinkContext is LinkTally for a Linker with users' rules or Cleaners, which can
+// LinkContext is Link for a Linker with users' rules or Cleaners, which can
 // fail: the error then wraps a [rule.Error], and results is of no use. A Linker
 // that extracts needs Process instead.
 func (l *Linker) LinkContext(ctx context.Context, input, results *rows.Batch) (Tally, error) {

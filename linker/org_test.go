@@ -55,6 +55,35 @@ func TestRepeatingIsBounded(t *testing.T) {
 	if _, err := out.Repeat(batchOf(1, strings.Repeat("文", 1<<20))); err == nil || !strings.Contains(err.Error(), "split long texts") {
 		t.Errorf("got %v", err)
 	}
+	if err := out.Each(batchOf(1, strings.Repeat("文", 1<<20)), nil); err == nil || !strings.Contains(err.Error(), "split long texts") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLongTextsAreRepeatedInPieces(t *testing.T) {
+	const mentions = 300
+	text := strings.Repeat(company+"发布了年度报告。", mentions)
+	input := batchOf(1, text+"甲", null, text+"乙")
+	var out Output
+	if _, err := linkerOf(t, Org{Extract: true}).Process(t.Context(), input, &out); err != nil {
+		t.Fatal(err)
+	}
+	seen := 0
+	err := out.Each(input, func(repeated, results *rows.Batch) error {
+		if len(repeated.Bytes()) > 2*pieceBytes || repeated.Len() != results.Len() {
+			t.Errorf("%d rows of %d bytes have %d results", repeated.Len(), len(repeated.Bytes()), results.Len())
+		}
+		for row := range repeated.Len() {
+			if repeated.Cell(row, 0) != input.Cell(out.Origins[seen], 0) || string(results.Line(row)) != string(out.Results.Line(seen)) {
+				t.Fatalf("row %d is another", seen)
+			}
+			seen++
+		}
+		return nil
+	})
+	if err != nil || seen != 2*mentions+1 {
+		t.Errorf("%d rows, %v", seen, err)
+	}
 }
 
 type downService struct{}

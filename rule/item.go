@@ -83,10 +83,7 @@ func (it *Item) Ambiguous() { it.answer = Verdict{Status: Ambiguous} }
 func (it *Item) Credit(rule string) { it.answer.Rule = rule }
 
 // Propose adds a candidate, or raises its score. It is no answer: the item flows on.
-func (it *Item) Propose(result int, score float64) { it.ProposeAs(*it.running, result, score) }
-
-// ProposeAs is Propose with another name in Candidate.Rule.
-func (it *Item) ProposeAs(rule string, result int, score float64) {
+func (it *Item) Propose(result int, score float64) {
 	at := 0
 	for at < len(it.Candidates) && it.Candidates[at].Result != result {
 		at++
@@ -99,7 +96,7 @@ func (it *Item) ProposeAs(rule string, result int, score float64) {
 	for ; at > 0 && it.Candidates[at-1].Score < score; at-- {
 		it.Candidates[at] = it.Candidates[at-1]
 	}
-	it.Candidates[at] = Candidate{Result: result, Score: score, Rule: rule}
+	it.Candidates[at] = Candidate{Result: result, Score: score, Rule: *it.running}
 	it.version++
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"text/tabwriter"
 
+	"github.com/guiyi/guiyi/internal/cell"
 	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/linker"
 	"github.com/guiyi/guiyi/rows"
@@ -29,27 +30,37 @@ var verdictNames = [...]string{"right", "coarser", "wrong", "missed"}
 // containment reports whether one library row's place holds another's.
 type containment func(outerID, innerID string) bool
 
-func (holds containment) judge(id, truth string) verdict {
+// judge fails for a truth that has lost digits.
+func (holds containment) judge(id, truth string) (verdict, error) {
 	hasTruth, isAround := false, false
-	for candidate := range strings.SplitSeq(truth, "|") {
-		if candidate = strings.TrimSpace(candidate); candidate == "" {
-			continue
+	for listed := range strings.SplitSeq(truth, "|") {
+		if strings.TrimSpace(listed) == id && id != "" { // even an ID that holds a comma
+			return right, nil
 		}
-		if candidate == id || rows.WithoutPoint(candidate) == id {
-			return right
+		if _, err := cell.ID(listed); err != nil { // before its decimal comma is taken for a separator
+			return wrong, err
 		}
-		hasTruth = true
-		isAround = isAround || id != "" && (holds(id, candidate) || holds(id, rows.WithoutPoint(candidate)))
+		for candidate := range strings.FieldsFuncSeq(listed, func(r rune) bool { return strings.ContainsRune(",;、｜，；\n", r) }) {
+			switch candidate, err := cell.ID(candidate); {
+			case err != nil:
+				return wrong, err
+			case candidate == "":
+			case candidate == id:
+				return right, nil
+			default:
+				hasTruth, isAround = true, isAround || id != "" && holds(id, candidate)
+			}
+		}
 	}
 	switch {
 	case isAround:
-		return coarser
+		return coarser, nil
 	case id != "":
-		return wrong
+		return wrong, nil
 	case hasTruth:
-		return missed
+		return missed, nil
 	default:
-		return right
+		return right, nil
 	}
 }
 
@@ -62,10 +73,10 @@ func (t tally) total() int64 { return t[right] + t[coarser] + t[wrong] + t[misse
 type evaluation struct {
 	minScores []float64 // ascending from 0
 	chosen    int       // the position of the job's own in minScores
+	counting  sync.Mutex
 	byMin     []tally
 	// byBand counts the links made at a minimum score of 0, by tenths of score.
 	byBand [10]tally
-	holds  containment
 }
 
 // trial is the linker for one minimum score. A low score can make a link fall
@@ -100,7 +111,7 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 		return "", usagef("%s: truth: %w", job.Input, err)
 	}
 	subject := subjectOf(&t.config)
-	e := newEvaluation(*subject.minScore, subject.holds)
+	e := newEvaluation(*subject.minScore)
 	trials, err := e.trials(&t.config, subject)
 	if err != nil {
 		return "", err
@@ -111,22 +122,13 @@ func (r *Runner) Eval(ctx context.Context, job *Job, truthColumn string) (string
 	}
 	defer output.Abort()
 
-	var counting sync.Mutex
-	err = r.pump(ctx, t.input, output.Write, func() Step {
-		var results, judged rows.Batch
+	err = r.pump(ctx, t.input, output.Write, func(earlyWriter) Step {
+		x := &examiner{evaluation: e, subject: subject, trials: trials, truth: truth, keepsRows: job.Output.given()}
 		return func(dst []byte, input *rows.Batch) ([]byte, error) {
-			for i, trial := range trials {
-				if _, err := trial.linker.LinkContext(ctx, input, &results); err != nil {
-					return dst, err
-				}
-				counting.Lock()
-				e.count(i, trial, input, truth, &results)
-				counting.Unlock()
-				if i == e.chosen {
-					e.appendVerdicts(&judged, trial, input, truth, &results)
-				}
+			if err := x.try(ctx, input); err != nil {
+				return dst, err
 			}
-			return output.Encode(dst, input, &judged), nil
+			return output.Encode(dst, input, &x.judged), nil
 		}
 	})
 	if err != nil {
@@ -140,19 +142,21 @@ type subject struct {
 	minScore          *float64 // within the Config
 	prefix, id, score string
 	holds             containment
+	// isSteady says that a link stays as it is under any minimum up to its score.
+	isSteady bool
 }
 
 func subjectOf(config *linker.Config) subject {
 	if len(config.Orgs) > 0 {
 		o := &config.Orgs[0]
-		return subject{&o.Options.MinScore, o.Prefix, "org_id", "org_score", func(_, _ string) bool { return false }}
+		return subject{&o.Options.MinScore, o.Prefix, "org_id", "org_score", func(_, _ string) bool { return false }, o.Rules.File == nil && o.Context == ""}
 	}
 	a := &config.Addresses[0]
-	return subject{&a.Options.MinScore, a.Prefix, "std_id", "link_score", a.Index.Containment()}
+	return subject{&a.Options.MinScore, a.Prefix, "std_id", "link_score", a.Index.Containment(), a.Rules.File == nil}
 }
 
-func newEvaluation(minScore float64, holds containment) *evaluation {
-	e := &evaluation{holds: holds, minScores: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}}
+func newEvaluation(minScore float64) *evaluation {
+	e := &evaluation{minScores: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}}
 	position, isListed := slices.BinarySearch(e.minScores, minScore)
 	if !isListed {
 		e.minScores = slices.Insert(e.minScores, position, minScore)
@@ -177,26 +181,78 @@ func (e *evaluation) trials(config *linker.Config, s subject) ([]trial, error) {
 	return trials, nil
 }
 
-func (e *evaluation) count(i int, t trial, input *rows.Batch, truth int, results *rows.Batch) {
-	for row := range input.Len() {
-		id := results.Cell(row, t.id)
-		v := e.holds.judge(id, input.Cell(row, truth))
-		e.byMin[i][v]++
-		if i == 0 && id != "" {
-			score, _ := strconv.ParseFloat(results.Cell(row, t.score), 64) // the linker wrote it
-			e.byBand[min(int(score*10), len(e.byBand)-1)][v]++
-		}
-	}
+// examiner is what one goroutine needs to evaluate batches.
+type examiner struct {
+	*evaluation
+	subject
+	trials    []trial
+	truth     int  // its position in the input
+	keepsRows bool // in judged, with the results of the chosen minimum and their verdicts
+
+	rulings                []ruling
+	open                   []int // the rows that a trial has to link
+	asked, results, judged rows.Batch
 }
 
-// appendVerdicts fills judged with the results, and a verdict after each row.
-func (e *evaluation) appendVerdicts(judged *rows.Batch, t trial, input *rows.Batch, truth int, results *rows.Batch) {
-	judged.Reset(results.Width() + 1)
-	for row := range results.Len() {
-		for column := range results.Width() {
-			judged.AppendCell(results, row, column)
+// ruling is a row's verdict under the latest minimum that it was linked with.
+type ruling struct {
+	verdict
+	score    float64 // 0 unless it is linked
+	isLinked bool
+}
+
+// try links a batch under each minimum, but for the rows whose links are sure to stand.
+func (x *examiner) try(ctx context.Context, input *rows.Batch) error {
+	const rounding = 0.005 // of a written score
+	x.rulings = append(x.rulings[:0], make([]ruling, input.Len())...)
+	for i, t := range x.trials {
+		keeps := x.keepsRows && i == x.chosen
+		x.open = x.open[:0]
+		x.asked.Reset(input.Width())
+		for row, r := range x.rulings {
+			if keeps || !x.isSteady || r.score-rounding < x.minScores[i] {
+				x.open = append(x.open, row)
+				x.asked.AppendRow(input, row)
+			}
 		}
-		judged.Append(verdictNames[e.holds.judge(results.Cell(row, t.id), input.Cell(row, truth))])
+		if err := x.link(ctx, t); err != nil {
+			return err
+		}
+		if x.count(i, x.rulings); keeps {
+			x.judged.Reset(x.results.Width() + 1)
+			for row, r := range x.rulings {
+				x.judged.AppendRow(&x.results, row)
+				x.judged.Append(verdictNames[r.verdict])
+			}
+		}
+	}
+	return nil
+}
+
+func (x *examiner) link(ctx context.Context, t trial) error {
+	if _, err := t.linker.LinkContext(ctx, &x.asked, &x.results); err != nil {
+		return err
+	}
+	for i, row := range x.open {
+		id := x.results.Cell(i, t.id)
+		v, err := x.holds.judge(id, x.asked.Cell(i, x.truth))
+		if err != nil {
+			return fmt.Errorf("truth: %w", err)
+		}
+		if x.rulings[row] = (ruling{verdict: v, isLinked: id != ""}); id != "" {
+			x.rulings[row].score, _ = strconv.ParseFloat(x.results.Cell(i, t.score), 64) // the linker wrote it
+		}
+	}
+	return nil
+}
+
+func (e *evaluation) count(minimum int, rulings []ruling) {
+	e.counting.Lock()
+	defer e.counting.Unlock()
+	for _, r := range rulings {
+		if e.byMin[minimum][r.verdict]++; minimum == 0 && r.isLinked {
+			e.byBand[min(int(r.score*10), len(e.byBand)-1)][r.verdict]++
+		}
 	}
 }
 

@@ -21,8 +21,14 @@ func TestJudge(t *testing.T) {
 		{"7", "17|71", wrong},
 		{"", "7", missed},
 		{"", "7|", missed},
+		{"", "NULL", right},
+		{"", "N/A", right},
+		{"", "无", right},
+		{"7", "6，7", right},
+		{"7", "6;70", coarser},
+		{"7,1", "6|7,1", right},
 	} {
-		if got := holds.judge(test.id, test.truth); got != test.want {
+		if got, err := holds.judge(test.id, test.truth); err != nil || got != test.want {
 			t.Errorf("%q against %q is %s, want %s", test.id, test.truth, verdictNames[got], verdictNames[test.want])
 		}
 	}

@@ -15,10 +15,6 @@ import (
 	"github.com/guiyi/guiyi/rows"
 )
 
-// ErrChanged means that a file changed while it was frozen. The shards so far
-// are void, and freezing again may succeed.
-var ErrChanged = table.ErrChanged
-
 // maxShardBytes bounds the memory that a shard of wide rows takes.
 const maxShardBytes = 32 << 20
 

@@ -6,7 +6,6 @@ import (
 	"github.com/guiyi/guiyi/internal/publish"
 	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/linker"
-	"github.com/guiyi/guiyi/rows"
 )
 
 // OpenInput opens a table of addresses or names whose column is yet to be chosen.
@@ -37,24 +36,8 @@ func (r *Runner) LinkLoaded(ctx context.Context, config linker.Config, input tab
 			links = append(links, publish.Link{})
 		}
 	}
-	passes := inputPasses{task: &task{linker: l}, links: links, examples: job.exampleColumns(plan)}
-	err = r.Pump(ctx, input.Read, output.Write, func() Step {
-		var out linker.Output
-		counter := passes.addCounter()
-		return func(dst []byte, batch *rows.Batch) ([]byte, error) {
-			tally, err := l.Process(ctx, batch, &out)
-			if err != nil {
-				return nil, err
-			}
-			if batch, err = out.Repeat(batch); err != nil {
-				return nil, err
-			}
-			linked(tally)
-			counter.CountWith(batch, &out.Results)
-			return output.Encode(dst, batch, &out.Results), nil
-		}
-	})
-	if err == nil {
+	passes := inputPasses{Runner: r, task: &task{input: input, linker: l}, summary: new(Summary), links: links, examples: job.exampleColumns(plan), linked: linked}
+	if err = passes.write(ctx, nil, output); err == nil {
 		err = output.Commit()
 	}
 	if err == nil {

@@ -82,7 +82,7 @@ func mergeInto(ctx context.Context, graph *identity.Graph, job *Job, run string,
 // writeLinked writes rows that have their results, adding their IDs unless result is nil.
 func (r *Runner) writeLinked(ctx context.Context, read func(*spooled) error, result *identity.Result, to rowSink) error {
 	idColumns := len(linker.IDColumns(""))
-	p := pipeline[spooled]{read: read, write: to.Write, newStep: func() step[spooled] {
+	p := pipeline[spooled]{read: read, write: to.Write, newStep: func(earlyWriter) step[spooled] {
 		var results rows.Batch
 		return func(dst []byte, batch *spooled) ([]byte, error) {
 			if result == nil {

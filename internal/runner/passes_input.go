@@ -15,9 +15,10 @@ type inputPasses struct {
 	*Runner
 	task     *task
 	summary  *Summary
-	links    []publish.Link // to count for a report, if the output has one
-	examples map[int][]int  // see Job.exampleColumns
-	kept     *spool         // between the passes of a merge; nil if there is no second
+	links    []publish.Link     // to count for a report, if the output has one
+	examples map[int][]int      // see Job.exampleColumns
+	linked   func(linker.Tally) // if set, it sees the counts of each batch
+	kept     *spool             // between the passes of a merge; nil if there is no second
 
 	counting sync.Mutex
 	counters []*publish.Counter
@@ -31,24 +32,24 @@ func (p *inputPasses) addCounter() *publish.Counter {
 	return counter
 }
 
-// newLink returns one goroutine's way to link a batch.
-func (p *inputPasses) newLink(ctx context.Context) func(*rows.Batch, *linker.Output) error {
+// newLink returns one goroutine's way to link a batch. Use sees the rows beside their results.
+func (p *inputPasses) newLink(ctx context.Context, out *linker.Output) func(input *rows.Batch, use func(input, results *rows.Batch) error) error {
 	counter := p.addCounter()
-	return func(input *rows.Batch, out *linker.Output) error {
+	return func(input *rows.Batch, use func(input, results *rows.Batch) error) error {
 		tally, err := p.task.linker.Process(ctx, input, out)
 		if err != nil {
 			return err
 		}
-		if len(p.examples) > 0 {
-			if input, err = out.Repeat(input); err != nil {
-				return err
-			}
-		}
-		counter.CountWith(input, &out.Results)
 		p.counting.Lock()
-		defer p.counting.Unlock()
 		p.summary.Add(tally)
-		return nil
+		p.counting.Unlock()
+		if p.linked != nil {
+			p.linked(tally)
+		}
+		return out.Each(input, func(input, results *rows.Batch) error {
+			counter.CountWith(input, results)
+			return use(input, results)
+		})
 	}
 }
 
@@ -80,17 +81,17 @@ func (p *inputPasses) clean(ctx context.Context, load *identity.Load) error {
 			}
 			return err
 		},
-		newStep: func() step[spooled] {
+		newStep: func(earlyWriter) step[spooled] {
 			var out linker.Output
-			link := p.newLink(ctx)
+			link := p.newLink(ctx, &out)
 			return func(dst []byte, batch *spooled) ([]byte, error) {
-				if err := link(&batch.input, &out); err != nil {
-					return dst, err
-				}
-				if load.Add(batch.first, &out.Cleaned); p.kept == nil {
-					return dst, nil
-				}
-				return out.Results.Save(batch.input.Save(dst)), nil
+				err := link(&batch.input, func(input, results *rows.Batch) error {
+					if load.Add(batch.first, &out.Cleaned); p.kept != nil {
+						dst = results.Save(input.Save(dst))
+					}
+					return nil
+				})
+				return dst, err
 			}
 		},
 		write: writeNothing,
@@ -110,22 +111,17 @@ func (p *inputPasses) write(ctx context.Context, result *identity.Result, to row
 		defer finish()
 		return p.writeLinked(ctx, read, result, to)
 	}
-	return p.pump(ctx, p.task.input, to.Write, func() Step {
-		var out linker.Output
-		link := p.newLink(ctx)
+	return p.pump(ctx, p.task.input, to.Write, func(writeEarly earlyWriter) Step {
+		link := p.newLink(ctx, new(linker.Output))
 		return func(dst []byte, input *rows.Batch) ([]byte, error) {
-			if err := link(input, &out); err != nil {
-				return dst, err
-			}
-			return encodeOutput(to, dst, input, &out)
+			err := link(input, func(input, results *rows.Batch) (err error) {
+				if len(dst) > 0 {
+					err = writeEarly(dst)
+				}
+				dst = to.Encode(dst[:0], input, results)
+				return err
+			})
+			return dst, err
 		}
 	})
-}
-
-func encodeOutput(to rowSink, dst []byte, input *rows.Batch, out *linker.Output) ([]byte, error) {
-	input, err := out.Repeat(input)
-	if err != nil {
-		return dst, err
-	}
-	return to.Encode(dst, input, &out.Results), nil
 }

@@ -35,7 +35,7 @@ func (p *shardPasses) clean(ctx context.Context, load *identity.Load) error {
 		return func(batch *spooled) error { return reader.Read(&batch.input) }, err
 	})
 	defer stop()
-	pass := pipeline[spooled]{read: read, write: writeNothing, newStep: func() step[spooled] {
+	pass := pipeline[spooled]{read: read, write: writeNothing, newStep: func(earlyWriter) step[spooled] {
 		return func(dst []byte, batch *spooled) ([]byte, error) {
 			load.Add(batch.first, &batch.input)
 			return dst, nil

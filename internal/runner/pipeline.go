@@ -22,7 +22,7 @@ type pipeline[Batch any] struct {
 	read  func(*Batch) error // io.EOF at the end
 	write func([]byte) error
 	// newStep makes one goroutine's Step.
-	newStep func() step[Batch]
+	newStep func(early earlyWriter) step[Batch]
 
 	// free holds the output buffers that are not in use. Their number bounds
 	// how far reading can get ahead of writing.
@@ -35,7 +35,12 @@ type pipeline[Batch any] struct {
 	ordering sync.Mutex
 	ready    map[int][]byte // by batch number; the next to write, if not being written, or later ones
 	written  int
+	advanced sync.Cond // written has gone up, or the pipeline has failed
 }
+
+// earlyWriter lets a step whose output is huge write the first part of it. It
+// waits for all earlier batches.
+type earlyWriter func(part []byte) error
 
 // step appends the output of a batch to dst. Only one goroutine calls it.
 type step[Batch any] func(dst []byte, input *Batch) ([]byte, error)
@@ -53,6 +58,12 @@ func (p *pipeline[Batch]) run(ctx context.Context, threads int) error {
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	p.advanced.L = &p.ordering
+	context.AfterFunc(ctx, func() {
+		p.ordering.Lock()
+		defer p.ordering.Unlock()
+		p.advanced.Broadcast()
+	})
 	var workers sync.WaitGroup
 	for range threads {
 		workers.Go(func() {
@@ -67,7 +78,8 @@ func (p *pipeline[Batch]) run(ctx context.Context, threads int) error {
 
 func (p *pipeline[Batch]) work(ctx context.Context) (err error) {
 	defer catchPanic(&err)
-	process := p.newStep()
+	var number int
+	process := p.newStep(func(part []byte) error { return p.writeEarly(ctx, number, part) })
 	var input Batch
 	for ctx.Err() == nil {
 		var buffer []byte
@@ -76,8 +88,7 @@ func (p *pipeline[Batch]) work(ctx context.Context) (err error) {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		number, err := p.take(&input)
-		if err != nil {
+		if number, err = p.take(&input); err != nil {
 			p.free <- buffer
 			return unlessEnd(err)
 		}
@@ -136,5 +147,18 @@ func (p *pipeline[Batch]) deliver(number int, output []byte) error {
 		p.free <- next
 		p.ordering.Lock()
 		p.written++
+		p.advanced.Broadcast()
 	}
+}
+
+func (p *pipeline[Batch]) writeEarly(ctx context.Context, number int, part []byte) error {
+	p.ordering.Lock()
+	for p.written < number && ctx.Err() == nil {
+		p.advanced.Wait()
+	}
+	p.ordering.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return p.write(part)
 }

@@ -28,7 +28,7 @@ func counting(limit int, output io.Writer, delay func(batch int)) *pipeline[rows
 			next++
 			return nil
 		},
-		newStep: func() Step {
+		newStep: func(earlyWriter) Step {
 			return func(dst []byte, input *rows.Batch) ([]byte, error) {
 				number, _ := strconv.Atoi(input.Cell(0, 0))
 				delay(number)
@@ -121,5 +121,25 @@ func TestPipelineReportsAPanic(t *testing.T) {
 	p := counting(3, io.Discard, func(int) { panic("oops") })
 	if err := p.run(t.Context(), 2); err == nil || !strings.Contains(err.Error(), "internal error: oops") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPipelineWritesEarlyPartsInOrder(t *testing.T) {
+	fault := errors.New("fault")
+	for _, failing := range []string{"none", "3"} {
+		var got strings.Builder
+		p := counting(10, &got, nil)
+		p.newStep = func(writeEarly earlyWriter) Step {
+			return func(dst []byte, input *rows.Batch) ([]byte, error) {
+				if runtime.Gosched(); input.Cell(0, 0) == failing {
+					return nil, fault
+				}
+				return append(dst, '.'), writeEarly([]byte(input.Cell(0, 0)))
+			}
+		}
+		err := p.run(t.Context(), 4)
+		if failing == "none" && (err != nil || got.String() != "0.1.2.3.4.5.6.7.8.9.") || failing == "3" && (!errors.Is(err, fault) || strings.Contains(got.String(), "4")) {
+			t.Errorf("wrote %q, with the error %v", got.String(), err)
+		}
 	}
 }

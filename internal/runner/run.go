@@ -298,6 +298,7 @@ func (c inputColumn) find(named []string, input Table, names []string) ([]string
 		return names, nil
 	}
 	headers := headerFinder{names: names}
+	headers.loosenWithout(c.header)
 	position := headers.required(c.header)
 	if headers.err != nil {
 		return nil, fmt.Errorf("%w. Name the one to link with --column, or with column in a job file", headers.err)
@@ -348,16 +349,17 @@ func (j *Job) createOptions() table.CreateOptions {
 }
 
 // pump is Pump for a table, with its progress.
-func (r *Runner) pump(ctx context.Context, input table.Reader, write func([]byte) error, newStep func() Step) error {
+func (r *Runner) pump(ctx context.Context, input table.Reader, write func([]byte) error, newStep func(earlyWriter) Step) error {
 	read, finish := withProgress(r, input, "linking")
 	defer finish()
-	return r.Pump(ctx, read, write, newStep)
+	p := pipeline[rows.Batch]{read: read, write: write, newStep: newStep}
+	return p.run(ctx, r.threads())
 }
 
 // Pump passes every batch that read gives, until io.EOF, through a Step on one
 // of the Runner's threads. It writes each output as soon as those before it are written.
 func (r *Runner) Pump(ctx context.Context, read func(*rows.Batch) error, write func([]byte) error, newStep func() Step) error {
-	p := pipeline[rows.Batch]{read: read, write: write, newStep: newStep}
+	p := pipeline[rows.Batch]{read: read, write: write, newStep: func(earlyWriter) Step { return newStep() }}
 	return p.run(ctx, r.threads())
 }
 

@@ -195,11 +195,10 @@ func (s *Stage) each(ctx context.Context, data []byte, use func(input, results, 
 			return counts, err
 		}
 		counts.Tally.Add(tally)
-		repeated, err := out.Repeat(&input)
-		if err == nil {
-			counter.CountWith(repeated, &out.Results)
-			err = use(repeated, &out.Results, &out.Cleaned)
-		}
+		err = out.Each(&input, func(input, results *rows.Batch) error {
+			counter.CountWith(input, results)
+			return use(input, results, &out.Cleaned)
+		})
 		if err != nil {
 			return counts, err
 		}

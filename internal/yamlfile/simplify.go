@@ -110,6 +110,9 @@ func textAt(node ast.Node, text string) *ast.StringNode {
 func (s *simplifier) list(node *ast.SequenceNode, at place) (ast.Node, error) {
 	list := ast.Sequence(node.Start, node.IsFlowStyle)
 	for i, item := range node.Values {
+		if t := item.GetToken(); node.IsFlowStyle && t.Type == token.StringType && strings.Contains(t.Value, "，") && !strings.ContainsAny(t.Value, "(（") {
+			return nil, faultAt(item, "this list has a full-width comma: type a plain one between items, or put the item in quotes")
+		}
 		item, err := s.enter(item, item, place{fmt.Sprintf("%s[%d]", at.path, i), at.key, at.depth})
 		if err != nil {
 			return nil, err

@@ -98,6 +98,7 @@ var faultyFiles = map[string]string{
 	"text: a\ntext: b":                  "line 2: this key is here twice",
 	"text: a\n“text”: b":                "line 2: this key is here twice",
 	"text: a\n---\ntext: b":             "holds 2",
+	"parts: [a，b]":                      "line 1: this list has a full-width comma",
 	"names: a":                          "line 1: this value should be a mapping",
 	"names: {<<: a}":                    "line 1: << takes the alias of a mapping",
 	"parts: &a [*a]":                    "inside its own anchor",

@@ -21,11 +21,8 @@ type Policy struct {
 	Variables []string
 }
 
-// Check returns why a rule may not run, or nil. It allows rules of other kinds.
-func (p Policy) Check(spec rule.Spec) error {
-	if spec.HTTP == "" {
-		return nil
-	}
+// check returns why a rule may not run, or nil.
+func (p Policy) check(spec rule.Spec) error {
 	address, err := url.Parse(spec.HTTP)
 	if err != nil {
 		return errors.New("http is not a URL")
@@ -43,9 +40,9 @@ func (p Policy) Check(spec rule.Spec) error {
 	return nil
 }
 
-// Connect is [Connect] for the rules that pass Check.
+// Connect is [Connect] for the rules that the Policy allows.
 func (p Policy) Connect(spec rule.Spec) (rule.Service, error) {
-	if err := p.Check(spec); err != nil {
+	if err := p.check(spec); err != nil {
 		return nil, err
 	}
 	return Connect(spec)

@@ -202,7 +202,7 @@ func TestPolicy(t *testing.T) {
 			t.Errorf("%v: %v", c, err)
 		}
 	}
-	if (remote.Policy{}).Check(specOf(t, "http://rules.test/", "")) == nil {
+	if _, err := (remote.Policy{}).Connect(specOf(t, "http://rules.test/", "")); err == nil {
 		t.Error("the zero Policy allows a host")
 	}
 }
