@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -104,4 +105,17 @@ func TestConditions(t *testing.T) {
 		expect(t, Policy{Hosts: []string{"a.invalid"}}, spec, refusal)
 		expect(t, Policy{Hosts: []string{"a.invalid"}, AnySQL: true}, spec, "")
 	}
+}
+
+// Outside quotes, a condition that passes has nothing that could start a query, a comment or another statement.
+func FuzzCondition(f *testing.F) {
+	f.Add("dt = '2027-01-01'::date AND (id > 1.5 OR 城市 IN ('a--b', 'it''s'))")
+	f.Add(`"select" IS NOT NULL AND lower(name) LIKE 'a%'`)
+	quoted := regexp.MustCompile(`'[^']*'|"[^"]*"`)
+	forbidden := regexp.MustCompile(`[;$\\'"]|--|/\*|[^\d]\.|(?i:(^|[\s(,])(select|table|values|union)($|[\s(]))`)
+	f.Fuzz(func(t *testing.T, where string) {
+		if bare := quoted.ReplaceAllString(where, " "); checkCondition(where) == nil && forbidden.MatchString(bare) {
+			t.Errorf("%q passes, with %q", where, forbidden.FindString(bare))
+		}
+	})
 }
