@@ -223,6 +223,9 @@ func appendISODate(dst, stored []byte, style numberStyle) (_ []byte, literal boo
 // appendNumber spells out a stored number in full, or as the date that it stands for.
 func (b *workbook) appendNumber(dst, stored []byte, style numberStyle) (_ []byte, literal bool) {
 	const lastDay = 2958465 // 9999-12-31
+	if style == (numberStyle{}) && stored[0] != '0' && atoi(stored) >= 0 {
+		return append(dst, stored...), true // the commonest number needs no parsing
+	}
 	x, err := strconv.ParseFloat(string(stored), 64)
 	switch {
 	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):

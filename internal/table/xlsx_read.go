@@ -129,7 +129,7 @@ func (s *sheetSource) readShared() (err error) {
 		if string(tags.name) != "si" {
 			continue
 		}
-		if s.shared, err = tags.appendValue(s.shared); err != nil {
+		if s.shared, err = tags.appendValue(s.shared, true); err != nil {
 			return err
 		}
 		if s.sharedEnds = append(s.sharedEnds, uint32(len(s.shared))); len(s.shared)+4*len(s.sharedEnds) > maxSharedBytes {
@@ -193,7 +193,7 @@ func (s *sheetSource) readRow(row *sheetRow) error {
 		switch string(s.tags.name) {
 		case "row":
 			if !s.tags.closing {
-				s.number, column = max(s.number+1, atoi(s.tags.attr('r'))), 0
+				s.number, column = max(s.number+1, atoi(s.tags.cellAttrs().reference)), 0
 			}
 			if s.number > sheetRows {
 				return errors.New("no sheet has so many rows")
@@ -205,10 +205,11 @@ func (s *sheetSource) readRow(row *sheetRow) error {
 				return nil
 			}
 		case "c":
-			if column = max(column+1, columnNumber(s.tags.attr('r'))); column > maxColumns {
+			attrs := s.tags.cellAttrs()
+			if column = max(column+1, columnNumber(attrs.reference)); column > maxColumns {
 				return errTooManyColumns
 			}
-			if err := s.readCell(row, column-1); err != nil {
+			if err := s.readCell(row, column-1, &attrs); err != nil {
 				return err
 			}
 		}
@@ -241,14 +242,14 @@ func columnNumber(reference []byte) (n int) {
 	return n
 }
 
-func (s *sheetSource) readCell(row *sheetRow, column int) (err error) {
+func (s *sheetSource) readCell(row *sheetRow, column int, attrs *cellAttrs) (err error) {
 	var style numberStyle
-	if i := atoi(s.tags.attr('s')); i >= 0 && i < len(s.book.styles) {
+	if i := atoi(attrs.style); i >= 0 && i < len(s.book.styles) {
 		style = s.book.styles[i]
 	}
 	var name [len("inlineStr")]byte
-	cellType := name[:copy(name[:], s.tags.attr('t'))]
-	if s.scratch, err = s.tags.appendValue(s.scratch[:0]); err != nil || len(s.scratch) == 0 {
+	cellType := name[:copy(name[:], attrs.kind)]
+	if s.scratch, err = s.tags.appendValue(s.scratch[:0], string(cellType) == "str"); err != nil || len(s.scratch) == 0 {
 		return err
 	}
 	cell := sheetCell{start: len(row.data)}

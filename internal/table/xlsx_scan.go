@@ -1,8 +1,8 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"html"
 	"io"
@@ -14,8 +14,11 @@ import (
 // tagScanner steps through the tags of a sheet or of the shared strings without
 // allocating. encoding/xml would spend most of a run's time on them.
 type tagScanner struct {
-	r       *bufio.Reader
-	buf     []byte
+	r       io.Reader
+	err     error // r's, which waits until ahead is used up
+	window  []byte
+	ahead   []byte // the unread part of window
+	buf     []byte // a tag that is not simply at hand
 	text    []byte // between the tag before and this one, still escaped
 	name    []byte // without its namespace prefix
 	attrs   []byte
@@ -25,38 +28,39 @@ type tagScanner struct {
 }
 
 func newTagScanner(r io.Reader) *tagScanner {
-	return &tagScanner{r: bufio.NewReaderSize(r, windowBytes)}
+	return &tagScanner{r: r, window: make([]byte, windowBytes)}
 }
 
+// readThrough moves bytes to buf, up to and with the next delimiter.
 func (s *tagScanner) readThrough(delimiter byte) error {
 	for {
-		piece, err := s.r.ReadSlice(delimiter)
-		s.buf, s.done = append(s.buf, piece...), s.done+int64(len(piece))
-		if len(s.buf) > maxRowBytes {
+		end := bytes.IndexByte(s.ahead, delimiter) + 1
+		taken := cmp.Or(end, len(s.ahead))
+		if s.buf, s.ahead = append(s.buf, s.ahead[:taken]...), s.ahead[taken:]; len(s.buf) > maxRowBytes {
 			return errRowTooLong
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return err
+		if end > 0 {
+			return nil
 		}
+		if s.err != nil {
+			return s.err
+		}
+		var n int
+		n, s.err = s.r.Read(s.window)
+		s.ahead, s.done = s.window[:n], s.done+int64(n)
 	}
 }
 
 // next moves to the next tag. It returns io.EOF after the last.
 func (s *tagScanner) next() error {
 	const cdata, cdataEnd = "<![CDATA[", "]]>"
-	// Nearly always the whole tag is at hand, and too short to gain from a vector search.
-	ahead, _ := s.r.Peek(s.r.Buffered())
-	for start, end := -1, 0; end < len(ahead); end++ {
-		if c := ahead[end]; c == '<' && start < 0 {
-			start = end
-		} else if c == '>' && start >= 0 {
-			if ahead[start+1] == '!' || ahead[start+1] == '?' {
-				break
-			}
-			s.text, s.done = ahead[:start], s.done+int64(end+1)
-			s.parseTag(ahead[start+1 : end])
-			_, err := s.r.Discard(end + 1)
-			return err
+	// Nearly always the whole tag is at hand.
+	if start := bytes.IndexByte(s.ahead, '<'); start >= 0 {
+		if size := bytes.IndexByte(s.ahead[start:], '>'); size > 0 && s.ahead[start+1] != '!' && s.ahead[start+1] != '?' {
+			s.text = s.ahead[:start]
+			s.parseTag(s.ahead[start+1 : start+size])
+			s.ahead = s.ahead[start+size+1:]
+			return nil
 		}
 	}
 	s.buf = s.buf[:0]
@@ -103,8 +107,11 @@ func (s *tagScanner) parseTag(tag []byte) {
 	s.name, s.attrs = tag[start:end], tag[end:]
 }
 
-// attr returns the attribute whose name is one letter, as a cell's all are.
-func (s *tagScanner) attr(letter byte) []byte {
+// cellAttrs is the attributes that matter of a row or a cell.
+type cellAttrs struct{ reference, style, kind []byte }
+
+// cellAttrs returns bytes that are valid until the next tag.
+func (s *tagScanner) cellAttrs() (found cellAttrs) {
 	a := s.attrs
 	for i := 0; i < len(a); i++ {
 		if a[i] != '"' && a[i] != '\'' {
@@ -118,23 +125,54 @@ func (s *tagScanner) attr(letter byte) []byte {
 		for end < len(a) && a[end] != a[i] {
 			end++
 		}
-		if name > 0 && a[name] == letter && a[name-1] <= ' ' {
-			return a[i+1 : end]
+		if name > 0 && a[name-1] <= ' ' {
+			switch a[name] {
+			case 'r':
+				found.reference = a[i+1 : end]
+			case 's':
+				found.style = a[i+1 : end]
+			case 't':
+				found.kind = a[i+1 : end]
+			}
 		}
 		i = end
 	}
-	return nil
+	return found
+}
+
+// takeBetween takes the text between opening and closing, if just that is next.
+func (s *tagScanner) takeBetween(opening, closing string) (text []byte, ok bool) {
+	if len(s.ahead) < len(opening) || string(s.ahead[:len(opening)]) != opening {
+		return nil, false
+	}
+	rest := s.ahead[len(opening):]
+	end := bytes.IndexByte(rest, '<')
+	if end < 0 || len(rest) < end+len(closing) || string(rest[end:end+len(closing)]) != closing {
+		return nil, false
+	}
+	s.ahead = rest[end+len(closing):]
+	return rest[:end], true
 }
 
 // appendValue reads to the end of the current c or si element and appends the
-// text of its v and t elements, but not that of phonetic guides. A formula that
-// was never calculated stands for its value.
-func (s *tagScanner) appendValue(dst []byte) ([]byte, error) {
+// text of its v and t elements, but not that of phonetic guides. A formula with
+// no value was never calculated, and stands for it, unless the value may be empty.
+func (s *tagScanner) appendValue(dst []byte, mayBeEmpty bool) ([]byte, error) {
 	if s.empty {
 		return dst, nil
 	}
+	// Nearly every value has one of these forms.
+	text, ok := s.takeBetween("<v>", "</v></c>")
+	if !ok {
+		text, ok = s.takeBetween("<is><t>", "</t></is></c>")
+	}
+	if !ok {
+		text, ok = s.takeBetween("<t>", "</t></si>")
+	}
+	if ok {
+		return appendUnescaped(dst, text), nil
+	}
 	var formula []byte
-	uncalculated := string(s.attr('t')) != "str" // whose value may well be empty
 	for start, phonetic := len(dst), false; len(dst)-start <= maxRowBytes; {
 		if err := s.next(); err != nil {
 			return dst, unexpectedEnd(err)
@@ -147,7 +185,7 @@ func (s *tagScanner) appendValue(dst []byte) ([]byte, error) {
 				dst = appendUnescaped(dst, s.text)
 			}
 		case "f":
-			if s.closing && uncalculated {
+			if s.closing && !mayBeEmpty {
 				formula = appendUnescaped([]byte("="), s.text)
 			}
 		case "c", "si":

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -165,8 +166,12 @@ func FuzzSheet(f *testing.F) {
 	f.Add([]byte(`<row r="2"><c r="B2" t="s"><v>0</v></c><c s="0"><v>4.5e4</v></c><c t="inlineStr"><is><t>_x000D_&amp;<![CDATA[x]]></t></is></c></row>`))
 	f.Fuzz(func(t *testing.T, xml []byte) {
 		styleOfCode(string(xml))
-		s := fuzzSheet(xml)
+		// A byte at a time, nothing is ever at hand for the scanner's short cuts.
+		s, slow := fuzzSheet(xml), fuzzSheet(nil)
+		slow.tags = newTagScanner(iotest.OneByteReader(bytes.NewReader(xml)))
 		for s.readRow(&s.row) == nil {
+			must(t, slow.readRow(&slow.row))
+			equal(t, s.row.texts(), slow.row.texts())
 			if texts := s.row.texts(); texts[len(texts)-1] == "" || len(texts) > maxColumns {
 				t.Fatalf("got row %q", texts)
 			}
