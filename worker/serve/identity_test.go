@@ -259,6 +259,7 @@ var identityRequests = map[string]string{
 }
 
 func TestTheStoreIsGuarded(t *testing.T) {
+	t.Parallel()
 	p := newPeople(t, "oneid", "")
 	before, err := store.Version(t.Context(), p.Identity.Store)
 	check(t, err)

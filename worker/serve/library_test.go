@@ -223,6 +223,7 @@ func TestOldEditionOutlivesItsLastRequest(t *testing.T) {
 }
 
 func TestNotReadyUntilLoaded(t *testing.T) {
+	t.Parallel()
 	url := testengine.Postgres(t)
 	db, err := pgconn.Connect(t.Context(), url)
 	check(t, err)

@@ -159,6 +159,7 @@ func TestBatchesWaitTheirTurn(t *testing.T) {
 }
 
 func TestBusyServerSaysSo(t *testing.T) {
+	t.Parallel()
 	config := testConfig(libraryJob(exampleLibrary))
 	config.MaxBatches, config.Timeout = 1, 3*time.Second
 	s := start(t, config)
@@ -187,6 +188,7 @@ func TestStrangersDoNotHoldUpCallersWithTheToken(t *testing.T) {
 }
 
 func TestStalledAndIdleConnectionsAreClosed(t *testing.T) {
+	t.Parallel()
 	config := testConfig(libraryJob(exampleLibrary))
 	config.Timeout, config.IdleTimeout = time.Second, time.Second
 	s := start(t, config)
@@ -211,6 +213,7 @@ func TestConnectionsWaitAtTheLimit(t *testing.T) {
 }
 
 func TestShutdownFinishesRequestsInHand(t *testing.T) {
+	t.Parallel()
 	config := testConfig(libraryJob(exampleLibrary))
 	config.DrainDelay = 2 * time.Second
 	s := start(t, config)
@@ -229,6 +232,7 @@ func TestShutdownFinishesRequestsInHand(t *testing.T) {
 }
 
 func TestShutdownGivesUpInTheEnd(t *testing.T) {
+	t.Parallel()
 	config := testConfig(libraryJob(exampleLibrary))
 	config.Timeout = 2 * time.Second
 	s := start(t, config)

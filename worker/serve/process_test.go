@@ -49,6 +49,7 @@ func startProcess(t testing.TB, token string, flags ...string) *process {
 }
 
 func TestSignals(t *testing.T) {
+	t.Parallel()
 	p := startProcess(t, "", "--library", exampleLibrary, "--watch", "0")
 	check(t, p.command.Process.Signal(syscall.SIGHUP))
 	eventually(t, "a reload", func() bool { return p.hasMetric(t, `guiyi_library_loads_total{result="ok"} 2`) })
