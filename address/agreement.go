@@ -7,9 +7,6 @@ import (
 
 // This file compares the divisions in a text with a candidate's.
 
-// A town's or a zone's name with more meanings than this is a common noun: 开发区.
-const commonName = 12
-
 func (m *Matcher) checkRegion(id divisionID) {
 	var agreed, charged levelSet
 	have := &m.divisions[id]

@@ -15,6 +15,8 @@ type candidate struct {
 	located        bool    // a city, county or town in the text agrees
 	complete       bool    // it leaves nothing for another candidate to explain
 	open           bool    // a misspelt name may explain more
+	oneOfMany      bool    // it only stands for a crowd of namesakes,
+	crowdAt        placeID // which this place holds
 	reasons        []Reason
 }
 
@@ -61,7 +63,8 @@ func (m *Matcher) cover(s span) {
 func (m *Matcher) assess() {
 	last := m.trail[len(m.trail)-1]
 	p := &m.places[last.place]
-	c := candidate{place: last.place, implied: last.implied, strides: span{start: int32(len(m.strides))}}
+	c := candidate{place: last.place, implied: last.implied, strides: span{start: int32(len(m.strides))}, oneOfMany: m.sampling, crowdAt: m.crowdPlace}
+	m.walked += int(m.length()) / 4
 	m.startAssessment(last.place)
 	m.matchAbove()
 	var inBuilding float32

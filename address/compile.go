@@ -72,7 +72,7 @@ func (b *Builder) compile() ([]byte, Report, error) {
 }
 
 func (x *Index) encode() []byte {
-	file := snapshot.File{Kind: snapshot.Addresses, Version: formatVersion}
+	file := snapshot.File{Kind: snapshot.Addresses, Version: FormatVersion}
 	for _, section := range x.sections() {
 		file.Sections = append(file.Sections, section.Bytes())
 	}

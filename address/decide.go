@@ -1,6 +1,7 @@
 package address
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -17,7 +18,7 @@ type verdict struct {
 const closeCall = 0.45
 
 func (m *Matcher) decide() verdict {
-	if m.best < 0 || m.walked > mostWalkedSteps {
+	if m.best < 0 || m.isTooVague() {
 		return verdict{}
 	}
 	winner := m.deepen(m.bestSite())
@@ -44,6 +45,9 @@ func (m *Matcher) decide() verdict {
 		} else {
 			threat = max(threat, math.Exp(-2*float64(lead)))
 		}
+	}
+	if winner.oneOfMany {
+		v.rival, v.place = cmp.Or(v.rival, winner), m.commonPlace(v.place, winner.crowdAt)
 	}
 	v.certainty = certainty(winner.logOdds, threat)
 	for m.places[v.place].key.counter() == fragment {

@@ -173,6 +173,8 @@ func (m *Matcher) explainVerdict(v verdict) string {
 	switch {
 	case m.Rows() == 0:
 		return "There is no library, so only the divisions are checked."
+	case m.isTooVague():
+		return "The text names too many places to be one address."
 	case v.winner == nil && len(m.candidates) == 0:
 		return "The text has no name that the library knows, below its divisions."
 	case v.winner == nil:
@@ -181,6 +183,8 @@ func (m *Matcher) explainVerdict(v verdict) string {
 		return fmt.Sprintf("The best candidate scores %.2f, under the minimum of %.2f.", v.certainty, m.minScore)
 	case status == Unlinked:
 		return "Only a road or a community is recognised, and the library has no row for it."
+	case v.winner.oneOfMany:
+		return "The library has many places of this name, and the text does not say which, so the result is what they share."
 	case v.rival != nil:
 		_, winner := m.describePlace(v.winner.place)
 		_, rival := m.describePlace(v.rival.place)

@@ -30,7 +30,7 @@ func Open(data []byte) (*Index, error) {
 	}
 	x := new(Index)
 	sections := x.sections()
-	if file.Version != formatVersion {
+	if file.Version != FormatVersion {
 		sections = sections[:sourceSections]
 	}
 	if len(file.Sections) < len(sections) {
@@ -39,13 +39,24 @@ func Open(data []byte) (*Index, error) {
 	for i, section := range sections {
 		section.Load(file.Sections[i])
 	}
-	x.stored = decodeSettings(x.settings)
-	if file.Version != formatVersion {
+	var whole bool
+	if x.stored, whole = decodeSettings(x.settings); !whole {
+		return nil, snapshot.ErrDamaged
+	}
+	if file.Version != FormatVersion {
+		if !x.hasWholeRows(len(x.stored.extraColumns)) {
+			return nil, snapshot.ErrDamaged
+		}
 		data, _, err := x.Source().compile()
 		if err != nil {
 			return nil, err
 		}
 		return Open(data)
+	}
+	// The checksum vouches for what is in the arrays, and reading them through would double the start-up.
+	if len(x.totals) != 1 || len(x.places) == 0 || len(x.hints) != len(x.places) || len(x.weights) != len(x.chars) ||
+		len(x.texts) == 0 || len(x.divisions) == 0 || len(x.words) == 0 || len(x.slots) == 0 {
+		return nil, snapshot.ErrDamaged
 	}
 	x.dictionary, x.local = segment.DictionaryOf(x.slots), segment.DictionaryOf(x.localSlots)
 	return x.WithReviewed(x.stored.reviewed), nil
@@ -61,7 +72,7 @@ func (x *Index) ExtraColumns() []string { return x.stored.extraColumns }
 // more can be added to it.
 func (x *Index) Source() *Builder {
 	b := NewBuilder(x.stored.extraColumns)
-	b.given = decodeSettings(x.settings)
+	b.given, _ = decodeSettings(x.settings) // Open has checked them
 	b.given.reviewed = x.stored.reviewed
 	for row := range x.sourceRows(len(x.stored.extraColumns)) {
 		b.Add(row)

@@ -7,7 +7,8 @@ package address
 // is a run of strings, each a uvarint length and then its bytes.
 //
 //	settings  records: the names of the extra columns; the aliases as name, ID;
-//	          the divisions as code, name, parent, aliases; the word tables.
+//	          the divisions as code, name, parent, aliases; the word tables;
+//	          and, if there are any, the reviewed aliases as place, address, place_id.
 //	          Each list starts with a uvarint count of its strings.
 //	shared    records that many rows use. A head holds the nine fields down to
 //	          sub_aoi and the start of the address; a tail holds building, unit,
@@ -16,7 +17,7 @@ package address
 //	          then a record: ID, aliases, extra columns.
 //
 // The other sections are the arrays of struct arrays below, as they lie in
-// memory on a little-endian machine. They belong to one formatVersion.
+// memory on a little-endian machine. They belong to one FormatVersion.
 //
 // Places form a tree. A place's children lie side by side, sorted by key and
 // soon after their parent, so that the walk from an estate to a room stays in a
@@ -28,9 +29,9 @@ import (
 	"github.com/guiyi/guiyi/segment"
 )
 
-// formatVersion must rise with any change to the arrays, or to how text is
+// FormatVersion is that of the snapshots that a Builder makes. It must rise with any change to the arrays, or to how text is
 // folded and parsed into them. Open compiles other versions again.
-const formatVersion = 1
+const FormatVersion = 1
 
 const sourceSections = 3
 

@@ -86,10 +86,13 @@ func (r *reading) markAlternative(first, second []atom) bool {
 func (r *reading) dropNarrowedLists() {
 	for i := 1; i+1 < len(r.atoms); i++ {
 		last, item := &r.atoms[i], i+1
+		if last.counter == bare {
+			continue
+		}
 		for r.atoms[item].joined {
 			item++
 		}
-		if last.counter == bare || r.atoms[item].counter != last.counter || r.atoms[i+1].start != last.end || r.text.Marks[last.end]&(segment.List|segment.Stop|segment.Dash) != 0 {
+		if r.atoms[item].counter != last.counter || r.atoms[i+1].start != last.end || r.text.Marks[last.end]&(segment.List|segment.Stop|segment.Dash) != 0 {
 			continue
 		}
 		first, isList := i, false

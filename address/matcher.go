@@ -73,7 +73,9 @@ func (m *Matcher) begin(text string) {
 	m.text.Fold(text)
 	m.starts = nil
 	if m.Rows() > 0 && !m.thorough && m.readDirectly() && m.anchor >= 0 && m.atomsArePlain() {
-		m.starts = m.postingsOf(m.hits[m.tokens[m.anchor].item].word)
+		if starts := m.postingsOf(m.hits[m.tokens[m.anchor].item].word); len(starts) <= mostStretches {
+			m.starts = starts
+		}
 	}
 }
 
@@ -104,7 +106,7 @@ func (m *Matcher) finishUnreviewed() verdict {
 		m.fillParsed()
 		return verdict{}
 	}
-	if m.search(); m.best < 0 || m.candidates[m.best].open {
+	if m.search(); !m.isTooVague() && (m.best < 0 || m.candidates[m.best].open) {
 		m.searchNear()
 	}
 	v := m.decide()

@@ -18,11 +18,23 @@ type mention struct {
 
 const anyLevel = ^levelSet(0)
 
+// An address pasted twice has ten mentions at most. A text with more than this is a list of places.
+const mostMentions = 20
+
+// A town's or a zone's name with more meanings than this is a common noun: 开发区.
+const commonName = 12
+
+// areCommonNouns reports whether two names say nothing of each other, as any
+// 开发区 may be in some 城关镇. Trying every pair would take a hundred addresses' time.
+func (r *reading) areCommonNouns(a, b []meaning) bool {
+	return !r.literal && min(len(a), len(b)) > commonName
+}
+
 // findMentions reads the divisions from left to right. A name's place in the
 // text and the company it keeps decide: 山西 in 山西北路 is not a province.
 func (r *reading) findMentions(from int32) {
 	opening, leading := len(r.mentions), true
-	for at := from; at < r.length(); {
+	for at := from; at < r.length() && len(r.mentions) <= mostMentions; {
 		if !leading && !r.spots[at].mayMention {
 			at++
 			continue
@@ -189,7 +201,11 @@ func (r *reading) startsOtherName(m *mention) bool {
 // leadsInto reports whether a division inside m's is named right after it.
 func (r *reading) leadsInto(m *mention) bool {
 	for _, match := range r.matchesAt(m.end) {
-		for _, inner := range r.meaningsOf(wordID(match.Value)) {
+		inners := r.meaningsOf(wordID(match.Value))
+		if r.areCommonNouns(inners, m.meanings) {
+			continue
+		}
+		for _, inner := range inners {
 			for _, outer := range m.meanings {
 				if inner.division != outer.division && r.within(inner.division, outer.division) && (!inner.short || inner.level <= outer.level+1 || inner.level == County) {
 					return true
@@ -204,6 +220,15 @@ func (r *reading) leadsInto(m *mention) bool {
 // bear out, if it has any.
 func (r *reading) agreesWithEarlier(m *mention) bool {
 	start := len(r.narrowed)
+	r.witnesses = r.witnesses[:0]
+	for i := range r.mentions {
+		if earlier := r.mentions[i].meanings; !r.areCommonNouns(earlier, m.meanings) {
+			r.witnesses = append(r.witnesses, earlier...)
+		}
+	}
+	if len(r.witnesses) == 0 {
+		return false
+	}
 	for _, meaning := range m.meanings {
 		if m.levels.has(meaning.level) && r.isBorneOut(meaning, m.short) {
 			r.narrowed = append(r.narrowed, meaning)
@@ -217,13 +242,11 @@ func (r *reading) agreesWithEarlier(m *mention) bool {
 }
 
 func (r *reading) isBorneOut(m meaning, short bool) bool {
-	for i := range r.mentions {
-		for _, earlier := range r.mentions[i].meanings {
-			// A town's bare name is too common to believe on a province or a city alone.
-			if r.related(m.division, earlier.division) &&
-				(!short || m.level < Town || earlier.level >= County || r.divisions[m.division].path[County] == noDivision) {
-				return true
-			}
+	for _, earlier := range r.witnesses {
+		// A town's bare name is too common to believe on a province or a city alone.
+		if r.related(m.division, earlier.division) &&
+			(!short || m.level < Town || earlier.level >= County || r.divisions[m.division].path[County] == noDivision) {
+			return true
 		}
 	}
 	return false

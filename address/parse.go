@@ -18,14 +18,15 @@ type part struct {
 // own rows, addresses that have no library, and whatever a link leaves over.
 type parser struct {
 	reading
-	parts []part
-	seen  levelSet
-	last  part
+	parts  []part
+	seen   levelSet
+	last   part
+	runEnd int32 // the next punctuation or number, which many names may come before
 }
 
 // parse returns the parts of Chars[from:], which follow a place at level `after`.
 func (p *parser) parse(from int32, after Level) []part {
-	p.parts, p.seen, p.last = p.parts[:0], 1<<after, part{level: after}
+	p.parts, p.seen, p.last, p.runEnd = p.parts[:0], 1<<after, part{level: after}, 0
 	if after >= Building {
 		p.seen.add(AOI)
 	}
@@ -77,7 +78,10 @@ func (p *parser) addRelation(start int32) int32 {
 
 // addName reads a name up to its suffix, or else to punctuation or a number.
 func (p *parser) addName(start int32) int32 {
-	limit := start + 1
+	for p.runEnd = max(p.runEnd, start+1); p.spots[p.runEnd].role < numberRole && !p.gapBefore(p.runEnd); {
+		p.runEnd++
+	}
+	limit := p.runEnd
 	for limit < p.length() && p.spots[limit].role < numberRole && !p.breaksName(start, limit) {
 		limit++
 	}

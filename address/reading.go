@@ -15,16 +15,17 @@ type reading struct {
 
 	literal bool // it reads library rows, which name their divisions in full
 
-	text     segment.Text
-	matches  []segment.Match
-	spots    []spot // one for each character, and one for the end
-	hits     []hit
-	atoms    []atom
-	mentions []mention
-	region   divisionID // the deepest division that the text settles
-	unsure   bool       // it names a deeper one, which has homonyms
-	narrowed []meaning  // backs the meanings of mentions
-	sounds   []segment.Char
+	text      segment.Text
+	matches   []segment.Match
+	spots     []spot // one for each character, and one for the end
+	hits      []hit
+	atoms     []atom
+	mentions  []mention
+	region    divisionID // the deepest division that the text settles
+	unsure    bool       // it names a deeper one, which has homonyms
+	narrowed  []meaning  // backs the meanings of mentions
+	witnesses []meaning  // of the mentions that may bear out the next
+	sounds    []segment.Char
 }
 
 // span is the characters from start up to end.

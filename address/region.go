@@ -49,6 +49,8 @@ func (r *reading) support(candidate divisionID, source int, meant meaning) int {
 		meanings := m.meanings
 		if i == source && len(meanings) > 4 {
 			meanings = []meaning{meant}
+		} else if source >= 0 && r.areCommonNouns(meanings, r.mentions[source].meanings) {
+			continue
 		}
 		for _, meaning := range meanings {
 			at := r.divisions[meaning.division].level

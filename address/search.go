@@ -22,7 +22,8 @@ type searcher struct {
 	conflicts  []*mention
 	candidates []candidate
 	best       int // in candidates; -1 if none is likely
-	walked     int
+	walked     int // steps, and other work at about the same price
+	crowd
 }
 
 // stride is a place on a walk, and the text that led to it: none if it was passed over.
@@ -39,12 +40,20 @@ const (
 	mostSkippedTo   = 64 // children tried for a part that the text leaves out
 	farthestName    = 16 // characters
 	farthestAtoms   = 3
-	mostWalkedSteps = 50_000 // beyond them a text is too vague to link
+	mostAnchors     = 64
+	mostWalkedSteps = 5_000 // real addresses take under a thousand
 )
+
+// isTooVague reports whether the search has given up.
+func (m *Matcher) isTooVague() bool {
+	return m.walked > mostWalkedSteps || len(m.mentions) > mostMentions
+}
 
 func (m *Matcher) search() {
 	m.candidates, m.strides, m.stuck = m.candidates[:0], m.strides[:0], m.stuck[:0]
-	m.best, m.walked = -1, 0
+	if m.best, m.walked = -1, 0; m.isTooVague() {
+		return
+	}
 	if m.walkFromHits(m.hits); m.settled() {
 		return
 	}
@@ -79,6 +88,10 @@ func (m *Matcher) walkFromHits(hits []hit) {
 	m.anchors = m.anchors[:0]
 	for i := range hits {
 		if h := &hits[i]; len(m.postingsOf(h.word)) > 0 {
+			if len(m.anchors) == mostAnchors {
+				m.walked += mostWalkedSteps + 1
+				return
+			}
 			next := anchor{h, h.gain - float32(bits.Len(uint(len(m.postingsOf(h.word)))))/2 + float32(h.end)/8}
 			at := len(m.anchors)
 			for m.anchors = append(m.anchors, next); at > 0 && m.anchors[at-1].promise < next.promise; at-- {
@@ -88,6 +101,9 @@ func (m *Matcher) walkFromHits(hits []hit) {
 	}
 	var settledBy span
 	for _, a := range m.anchors {
+		if m.isTooVague() {
+			return
+		}
 		// Once a walk explains everything, only another reading of its name can rival it.
 		if settledBy.empty() || a.start <= settledBy.start && a.end >= settledBy.end-3 && a.end > settledBy.start {
 			m.walkFrom(a.hit)
@@ -117,11 +133,25 @@ func (m *Matcher) walkFrom(h *hit) {
 		}
 		within = cmp.Or(m.divisions[m.region].path[County], within) // too weak to outweigh a county
 	}
+	if len(postings) > mostNamesakes {
+		m.walkFromCrowd(h, postings, within)
+		return
+	}
+	m.choose(postings, within, len(postings))
+	m.walkFromEach(h, m.chosen)
+}
+
+func (a *arrays) mayLieIn(p posting, id divisionID) bool {
+	return a.related(p.division, id) || a.divisions[p.division].path[Province] == noDivision
+}
+
+func (m *Matcher) walkFromEach(h *hit, postings []posting) {
 	for _, p := range postings {
-		if m.related(p.division, within) || m.divisions[p.division].path[Province] == noDivision {
-			m.trail = append(m.trail[:0], stride{span: h.span, place: p.place, gain: h.gain, loss: h.loss, cut: h.cut})
-			m.walk(h.end, 0)
+		if m.isTooVague() {
+			return
 		}
+		m.trail = append(m.trail[:0], stride{span: h.span, place: p.place, gain: h.gain, loss: h.loss, cut: h.cut})
+		m.walk(h.end, 0)
 	}
 }
 
@@ -160,7 +190,7 @@ func (m *Matcher) walk(at int32, skips int) bool {
 
 func (m *Matcher) walkOn(at int32, skips int) (advanced bool) {
 	p := &m.places[m.trail[len(m.trail)-1].place]
-	if m.walked++; p.children == 0 || at == m.length() || m.walked > mostWalkedSteps {
+	if m.walked++; p.children == 0 || at == m.length() || m.isTooVague() {
 		return false
 	}
 	next := m.nextContent(at)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -52,6 +53,10 @@ func TestDamagedSnapshotIsRefused(t *testing.T) {
 		"extended":         append(slices.Clone(data), 0),
 		"one bit flipped":  flipped,
 		"sections missing": reencoded(t, data, func(f *snapshot.File) { f.Sections = f.Sections[:5] }),
+		"an array emptied": reencoded(t, data, func(f *snapshot.File) { f.Sections[3] = nil }),
+		"settings cut":     reencoded(t, data, func(f *snapshot.File) { f.Sections[0] = f.Sections[0][:4] }),
+		"old, rows cut":    reencoded(t, data, func(f *snapshot.File) { f.Version, f.Sections[2] = 0, f.Sections[2][:len(f.Sections[2])-1] }),
+		"old, heads cut":   reencoded(t, data, func(f *snapshot.File) { f.Version, f.Sections[1] = 0, f.Sections[1][:9] }),
 		"old, and no rows": reencoded(t, data, func(f *snapshot.File) { f.Version, f.Sections = 0, f.Sections[:2] }),
 	} {
 		if _, err := address.Open(bad); !errors.Is(err, snapshot.ErrDamaged) {
@@ -83,22 +88,49 @@ func TestOtherFormatVersionsAreRebuilt(t *testing.T) {
 	}
 }
 
-// The source sections are spelt out here byte by byte, as users have stored
-// them: a change to their form must fail this test.
+// storedSample returns the source sections of a snapshot that version 1 wrote.
+// The others are left out of the file, as the divisions in them take 14 MB.
+func storedSample(t testing.TB) [][]byte {
+	t.Helper()
+	data, err := os.ReadFile("testdata/format1.source")
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := snapshot.Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Sections
+}
+
 func TestFirstFormatStillOpens(t *testing.T) {
-	const (
-		settings = "\x01\x04grid" + "\x02\x0f金陵晨曦苑\x02b3" + "\x00" + "\x00"
-		head     = "\x00\x09南京市\x00\x00\x00\x00\x00\x0c阳光花园\x00" + "\x15南京市阳光花园"
-		tail     = "\x043栋\x00\x00" + "\x043栋"
-		rows     = "\x00\x00\x00\x00" + "\x34\x00\x00\x00" + "\x02b3" + "\x09专家楼" + "\x02G7"
-	)
-	file := snapshot.File{Kind: snapshot.Addresses, Sections: [][]byte{[]byte(settings), []byte(head + tail), []byte(rows)}}
-	matcher := newMatcher(t, open(t, file.Encode()), defaults)
-	for _, text := range []string{"阳光花园3号楼", "金陵晨曦苑", "阳光花园专家楼"} {
-		if r := matcher.Link(text); r.ID != "b3" || r.Address != "南京市阳光花园3栋" || !slices.Equal(r.Extra, []string{"G7"}) {
+	index := open(t, snapshot.File{Kind: snapshot.Addresses, Sections: storedSample(t)}.Encode())
+	matcher := newMatcher(t, index, defaults)
+	for _, text := range []string{"阳光花园3号楼", "金陵晨曦苑", "阳光花园专家楼", "江宁区云湖街道阳光花园3号馆"} {
+		r := matcher.Link(text)
+		if r.ID != "b3" || r.Address != "南京市江宁区云湖街道阳光花园3栋" || r.DivisionCode != "320115900" || r.PlaceID != "71e91e00a56a1eec" || !slices.Equal(r.Extra, []string{"G7"}) {
 			t.Errorf("%s gives %s", text, describe(r))
 		}
 	}
+	// While the version stands, that snapshot is used as it is, so it must be what a build gives now.
+	data, _, err := index.Source().Build()
+	if got := fmt.Sprintf("%.8x", sha256.Sum256(data)); err != nil || address.FormatVersion == 1 && got != "659381cbac4356a1" {
+		t.Errorf("the sample compiles to %s, error %v", got, err)
+	}
+}
+
+// FuzzOpen gives its sections a good checksum, as any other is refused before they are read.
+func FuzzOpen(f *testing.F) {
+	sample := storedSample(f)
+	f.Add(sample[0], sample[1], sample[2])
+	f.Fuzz(func(t *testing.T, settings, shared, rows []byte) {
+		index, err := address.Open(snapshot.File{Kind: snapshot.Addresses, Sections: [][]byte{settings, shared, rows}}.Encode())
+		if err != nil {
+			return
+		}
+		const text = "南京市江宁区阳光花园3栋"
+		checkResult(t, text, newMatcher(t, index, defaults).Link(text), false)
+	})
 }
 
 // A stored snapshot of the current version is used as it stands, so whatever
@@ -111,7 +143,7 @@ func TestCompiledFormChangesOnlyWithItsVersion(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(data)); got != digests[int(file.Version)] {
-		t.Errorf("version %d now compiles to %s: raise formatVersion, and record the digest that it then gives", file.Version, got)
+		t.Errorf("version %d now compiles to %s: raise FormatVersion, and record the digest that it then gives", file.Version, got)
 	}
 }
 

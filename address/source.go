@@ -32,6 +32,18 @@ func stringAt(data []byte, at int) (start, end int) {
 	}
 }
 
+// skipStrings returns the size of the strings that data starts with, or -1 if it ends before they do.
+func skipStrings(data []byte, count uint64) (size int) {
+	for range count {
+		length, prefix := binary.Uvarint(data[size:])
+		if prefix <= 0 || prefix > binary.MaxVarintLen32 || length > uint64(len(data)-size-prefix) {
+			return -1
+		}
+		size += prefix + int(length)
+	}
+	return size
+}
+
 func viewOf(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 const rowHeaderSize = 8
@@ -73,6 +85,26 @@ func (s *userData) readShared(offset uint32, fields []string) string {
 
 func (f *Fields) head() []string { return f[Province:Building] }
 func (f *Fields) tail() []string { return f[Building:] }
+
+// hasWholeRows reports whether sourceRows can read the rows.
+func (s *userData) hasWholeRows(extraColumns int) bool {
+	var f Fields
+	isShared := func(offset uint32, fields []string) bool {
+		return int(offset) < len(s.shared) && skipStrings(s.shared[offset:], uint64(len(fields))+1) > 0
+	}
+	for at := 0; at < len(s.rows); {
+		if len(s.rows)-at < rowHeaderSize {
+			return false
+		}
+		head, tail := s.sharedOffsets(rowID(at + 1))
+		size := skipStrings(s.rows[at+rowHeaderSize:], uint64(2+extraColumns))
+		if size < 0 || !isShared(head, f.head()) || !isShared(tail, f.tail()) {
+			return false
+		}
+		at += rowHeaderSize + size
+	}
+	return true
+}
 
 // sourceRows yields the stored rows in their first order, reusing one Row.
 func (s *userData) sourceRows(extraColumns int) iter.Seq[*Row] {
@@ -127,28 +159,34 @@ func (s *settings) encode() (data []byte) {
 	return data
 }
 
-func decodeSettings(data []byte) (s settings) {
-	next := func() (list []string) {
+// decodeSettings also reports whether the data is whole.
+func decodeSettings(data []byte) (s settings, whole bool) {
+	whole = true
+	next := func(group uint64) (list []string) {
 		count, size := binary.Uvarint(data)
-		for data = data[size:]; count > 0; count-- {
+		if data = data[max(size, 0):]; size < 0 || count%group != 0 || skipStrings(data, count) < 0 {
+			whole = false
+			return nil
+		}
+		for range count {
 			var item string
 			item, data = readString(data)
 			list = append(list, item)
 		}
 		return list
 	}
-	s.extraColumns = next()
-	for list := next(); len(list) > 0; list = list[2:] {
+	s.extraColumns = next(1)
+	for list := next(2); len(list) > 0; list = list[2:] {
 		s.aliases = append(s.aliases, Alias{Line: len(s.aliases) + 1, Name: list[0], ID: list[1]})
 	}
-	for list := next(); len(list) > 0; list = list[4:] {
+	for list := next(4); len(list) > 0; list = list[4:] {
 		s.divisions = append(s.divisions, Division{Code: list[0], Name: list[1], Parent: list[2], Aliases: list[3]})
 	}
-	s.wordTables = next()
-	for list := next(); len(list) > 0; list = list[3:] {
+	s.wordTables = next(1)
+	for list := next(3); len(list) > 0; list = list[3:] {
 		s.reviewed = append(s.reviewed, ReviewedAlias{Place: list[0], Address: list[1], PlaceID: list[2]})
 	}
-	return s
+	return s, whole
 }
 
 func (r storedRow) appendExtra(dst []string, count int) []string {

@@ -14,14 +14,15 @@ import (
 var everydayTable string
 
 // everyday holds only gse's commonest words. They load in milliseconds, where
-// its whole dictionary takes a second and 128 MB.
-var everyday = sync.OnceValue(func() *gse.Segmenter {
+// its whole dictionary takes a second and 128 MB. As a type argument, the
+// Segmenter itself would make the linker keep that dictionary: 32 MB.
+var everyday = sync.OnceValue(func() func(text []byte) []gse.Segment {
 	segmenter := &gse.Segmenter{SkipLog: true}
 	_, words, _ := strings.Cut(everydayTable, "\n")
 	if err := segmenter.LoadDictStr(words); err != nil {
 		panic(err) // the table is embedded
 	}
-	return segmenter
+	return segmenter.Segment
 })
 
 // Words yields the start and end of each everyday word in a folded name: 纺织
@@ -34,7 +35,7 @@ func Words(name []Char) iter.Seq2[int, int] {
 			text = utf8.AppendRune(text, rune(c))
 		}
 		start := 0
-		for _, word := range everyday().Segment(text) {
+		for _, word := range everyday()(text) {
 			chars := text[word.Start():word.End()]
 			end := start + utf8.RuneCount(chars)
 			if end-start > 1 && chars[0] >= utf8.RuneSelf && !yield(start, end) {
