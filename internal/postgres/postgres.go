@@ -102,11 +102,16 @@ func parseIdentifier(name string) pgx.Identifier {
 // Redact hides passwords by the look of the text, since a URL that does not
 // parse is the one most likely to be quoted in a message.
 func Redact(location string) string {
+	start, end := passwordSpan(location)
 	if strings.Contains(strings.ToLower(location), "password") {
 		// The value runs to the table's name: an unescaped & or # may be part of it.
-		location = regexp.MustCompile(`(?is)(password\s*=).*?(#[^#]*)?$`).ReplaceAllString(location, "${1}xxxxx${2}")
+		if found := regexp.MustCompile(`(?is)password\s*=(.*?)(#[^#]*)?$`).FindStringSubmatchIndex(location); found != nil && start < end {
+			start, end = min(start, found[2]), max(end, found[3]) // either may lie inside the other
+		} else if found != nil {
+			start, end = found[2], found[3]
+		}
 	}
-	if start, end := passwordSpan(location); start < end {
+	if start < end {
 		return location[:start] + "xxxxx" + location[end:]
 	}
 	return location
