@@ -17,9 +17,7 @@ const identityPath = "/v1/identity/"
 
 func (d *describedAPI) routeIdentity(mux *http.ServeMux) {
 	if d.server.config.storeLocation() == "" {
-		mux.Handle("POST "+identityPath, d.server.call("unknown", func(w http.ResponseWriter, r *http.Request) int {
-			return d.server.refuse(w, r, refusef(http.StatusNotFound, "this server has no store: start it with --job, and a job whose identity section names one"))
-		}))
+		d.routeAbsent(mux, identityPath, "this server has no store: start it with --job, and a job whose identity section names one")
 		return
 	}
 	routeLookup(d, mux, "find", "List the rows of the graphs that have all these nodes", view.find)

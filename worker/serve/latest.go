@@ -72,9 +72,7 @@ func (s *Server) followLists(ctx context.Context) {
 
 func (d *describedAPI) routeLatest(mux *http.ServeMux) {
 	if d.server.latest == nil {
-		mux.Handle("POST "+latestPath, d.server.call("unknown", func(w http.ResponseWriter, r *http.Request) int {
-			return d.server.refuse(w, r, refusef(http.StatusNotFound, "this server has no latest records: give it a --job with stream.latest"))
-		}))
+		d.routeAbsent(mux, latestPath, "this server has no latest records: give it a --job with stream.latest")
 		return
 	}
 	route(d, mux, huma.Operation{

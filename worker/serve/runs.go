@@ -43,9 +43,7 @@ type runRequest struct {
 
 func (d *describedAPI) routeRuns(mux *http.ServeMux) {
 	if d.server.config.DB == "" {
-		mux.Handle("POST "+runsPath, d.server.call("unknown", func(w http.ResponseWriter, r *http.Request) int {
-			return d.server.refuse(w, r, refusef(http.StatusNotFound, "this server has no fleet: start it with --db"))
-		}))
+		d.routeAbsent(mux, runsPath, "this server has no fleet: start it with --db")
 		return
 	}
 	routeFleet(d, mux, "list", "List the newest runs, and the live coordinators and workers", listRuns)

@@ -13,6 +13,13 @@ func route[Input, Output any](d *describedAPI, mux *http.ServeMux, operation hum
 	mux.Handle(operation.Method+" "+operation.Path, d.server.call(operation.OperationID, d.handleOperation))
 }
 
+// routeAbsent answers for a feature that the server was not started with.
+func (d *describedAPI) routeAbsent(mux *http.ServeMux, path, why string) {
+	mux.Handle("POST "+path, d.server.call("unknown", func(w http.ResponseWriter, r *http.Request) int {
+		return d.server.refuse(w, r, refusef(http.StatusNotFound, "%s", why))
+	}))
+}
+
 // serviceInfo tells the console which of its pages have something to show.
 type serviceInfo struct {
 	Addresses    []sectionInfo `json:"addresses" nullable:"false" doc:"The job's address sections."`
