@@ -15,7 +15,7 @@ const jobAction = "run"
 type Run struct {
 	Number int       `json:"run"`
 	Time   time.Time `json:"time"`
-	// Action is "run" for a job, or else the decision, such as "link".
+	// Action is "run" for a job, "create", "rollback", or else the decision, such as "link".
 	Action string `json:"action"`
 	Job    string `json:"job"`
 

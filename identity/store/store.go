@@ -27,7 +27,7 @@ const (
 
 var (
 	// ErrNoStore means that no run has been stored at a location.
-	ErrNoStore = errors.New("there is no identity store here: check the name, or run a job that has it as its store")
+	ErrNoStore = errors.New("there is no identity store here: check the name, or make it by running its job or with `guiyi identity create`")
 	// ErrBusy means that another writer kept the store for as long as we could wait.
 	ErrBusy = errors.New("another run is still writing to the store: try again when it has ended")
 

@@ -31,6 +31,28 @@ func Begin(ctx context.Context, location string, log io.Writer) (*Writer, error)
 	})
 }
 
+// Create makes a store that has a job's nodes and no rows, so that values can be
+// blocked before the first run. It leaves an existing store as it is.
+func Create(ctx context.Context, location string, log io.Writer, job identity.Job) error {
+	w, err := Begin(ctx, location, log)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if w.stored != nil {
+		return nil
+	}
+	load, err := w.Graph.Begin(job)
+	if err != nil {
+		return err
+	}
+	result, err := load.Merge()
+	if err != nil {
+		return err
+	}
+	return w.commit(ctx, "create", result)
+}
+
 func newWriter(ctx context.Context, location string, tx transaction) (*Writer, error) {
 	switch stored, err := tx.read(ctx); {
 	case errors.Is(err, ErrNoStore):
