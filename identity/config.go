@@ -39,6 +39,7 @@ const DefaultMaxLinks = 20
 
 const (
 	maxNodes        = 1000
+	maxStrategies   = 256 // each one's values are judged by all the others
 	maxCombinations = 256 // of columns, in one strategy
 )
 
@@ -120,6 +121,9 @@ func (c Config) Validate() error {
 		if err := node.validate(c.Nodes[:i]); err != nil {
 			return &ConfigError{"nodes." + node.Name, fmt.Errorf("node %q: %w", node.Name, err)}
 		}
+	}
+	if len(c.Strategies) > maxStrategies {
+		return &ConfigError{"strategies", fmt.Errorf("a job has at most %d strategies: drop the weakest", maxStrategies)}
 	}
 	for i, s := range c.Strategies {
 		if key, err := s.validate(c.Nodes, c.Strategies[:i]); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/guiyi/guiyi/identity/ids"
+	"github.com/guiyi/guiyi/internal/flat"
 )
 
 // Quarantine is a value, or a combination of values, that joins nothing because
@@ -69,11 +70,12 @@ func (r *rules) judgeTogether(indexes []*keyIndex) {
 		witnesses []witness
 	}
 	var plain, doubtful []suspect
+	var counter idCounter
 	for _, k := range indexes {
 		witnesses, most := r.witnesses(k), k.maxLinks()
 		for key, rows := range k.crowded {
 			if len(rows) > most && k.standings[key] == usable {
-				switch others, decisive := countOthers(rows, witnesses); {
+				switch others, decisive := counter.countOthers(rows, witnesses); {
 				case decisive > most || others > devicesPerLink*most:
 					plain = append(plain, suspect{k, key, others, witnesses})
 				case others > most:
@@ -131,26 +133,40 @@ func (n Node) namesPerson() bool {
 	return n.Limit > 0 || slices.Contains([]ids.Type{ids.Mobile, ids.Email, ids.ResidentID, ids.USCC}, n.Type)
 }
 
+// idCounter counts different IDs without sorting them or clearing anything.
+type idCounter struct {
+	lastSeen []uint32 // for each ID, the last count that had it
+	counts   uint32
+}
+
 // countOthers returns the most different IDs that one witness has in the rows,
 // and the same among the decisive witnesses.
-func countOthers(rows []uint32, witnesses []witness) (most, decisive int) {
-	seen := make([]uint32, 0, len(rows))
+func (c *idCounter) countOthers(rows []uint32, witnesses []witness) (most, decisive int) {
 	for _, w := range witnesses {
-		seen = seen[:0]
-		for _, column := range w.columns {
-			for _, row := range rows {
-				if id := column[row]; id != 0 && w.standings[id] != blocked {
-					seen = append(seen, id)
-				}
-			}
+		if possible := min(len(rows)*len(w.columns), len(w.standings)-1); possible <= decisive || possible <= most && !w.isDecisive {
+			continue
 		}
-		slices.Sort(seen)
-		count := len(slices.Compact(seen))
+		count := c.count(rows, w)
 		if most = max(most, count); w.isDecisive {
 			decisive = max(decisive, count)
 		}
 	}
 	return most, decisive
+}
+
+func (c *idCounter) count(rows []uint32, w witness) (count int) {
+	if c.counts++; c.counts == 0 {
+		*c = idCounter{counts: 1}
+	}
+	c.lastSeen = flat.Extend(c.lastSeen, len(w.standings))
+	for _, column := range w.columns {
+		for _, row := range rows {
+			id := column[row]
+			count += int(bit(id != 0) & bit(w.standings[id] != blocked) & bit(c.lastSeen[id] != c.counts))
+			c.lastSeen[id] = c.counts
+		}
+	}
+	return count
 }
 
 // countUnrelated returns how many groups the rows form by the witnesses alone.
