@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Problem is a row of a registry that was left out, or that can only be ambiguous.
+// Problem is a row of a registry that was left out, or whose name cannot link.
 type Problem struct {
 	Line     int
 	ID, Text string
@@ -64,8 +64,9 @@ func (b *Builder) Build() (snapshot []byte, problems []Problem, err error) {
 	x.compile()
 	var folded []char
 	for row := range x.Rows() {
-		folded = appendName(folded[:0], x.Name(row))
-		if first, ok := x.spellings.firstRow(nameKey.of(folded...)); ok && int(first) != row {
+		if folded = appendName(folded[:0], x.Name(row)); len(folded) > maxName {
+			b.problems = append(b.problems, Problem{b.lines[row], x.ID(row), fmt.Sprintf("the name has over %d characters, and links nothing: give it an alias", maxName)})
+		} else if first, ok := x.spellings.firstRow(nameKey.of(folded...)); ok && int(first) != row {
 			b.problems = append(b.problems, Problem{b.lines[row], x.ID(row), fmt.Sprintf("line %d has the same name, which will be ambiguous", b.lines[first])})
 		}
 	}

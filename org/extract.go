@@ -29,7 +29,7 @@ func (x *Index) prepareExtraction() {
 			}
 		}
 	}
-	waterfall, err := rule.New(rule.Config{Default: DefaultRules, Target: x, Builtins: x.Builtins(Options{MinScore: DefaultMinScore})})
+	waterfall, err := x.NewWaterfall(Options{MinScore: DefaultMinScore})
 	if err != nil {
 		panic(err) // the rules are constant
 	}

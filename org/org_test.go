@@ -68,7 +68,7 @@ func linker(t testing.TB, data []byte, region string) func(names ...string) []st
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, err := rule.New(rule.Config{Default: org.DefaultRules, Target: x, Builtins: x.Builtins(org.Options{MinScore: org.DefaultMinScore, Region: region})})
+	w, err := x.NewWaterfall(org.Options{MinScore: org.DefaultMinScore, Region: region})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -212,6 +212,20 @@ func TestBuilderReportsRows(t *testing.T) {
 	b.Add(9, org.Entry{ID: "1", Name: "丁"})
 	if _, _, err := b.Build(); err == nil || !strings.Contains(err.Error(), "lines 2 and 9") {
 		t.Errorf("one ID with two names: %v", err)
+	}
+}
+
+func TestLongestName(t *testing.T) {
+	longest := strings.Repeat("栖", 120)
+	b := org.NewBuilder(nil)
+	b.Add(2, org.Entry{ID: "fits", Name: longest})
+	b.Add(3, org.Entry{ID: "over", Name: longest + "霖"})
+	data, problems, err := b.Build()
+	if err != nil || len(problems) != 1 || problems[0].ID != "over" {
+		t.Fatalf("got %v, %v", problems, err)
+	}
+	if got := fmt.Sprint(linker(t, data, "")(longest, longest+"霖")); got != "[fits exact-name reject]" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -30,6 +30,7 @@ const DefaultMinScore = 0.6
 // Options adjust the built-in rules.
 type Options struct {
 	// MinScore is the lowest score, from 0 to 1, at which best links a candidate.
+	// Zero takes any guess: start from DefaultMinScore.
 	MinScore float64
 	// Region, such as 南京市, favours the companies there among those that fit equally.
 	Region string
@@ -76,6 +77,12 @@ func (x *Index) Builtins(options Options) rule.Builtins {
 			{Name: "context", Tier: rule.Final, Apply: k.context},
 		}}
 	}
+}
+
+// NewWaterfall returns DefaultRules, ready to run. For rules of your own, give
+// [Index.Builtins] to [rule.New].
+func (x *Index) NewWaterfall(options Options) (*rule.Waterfall, error) {
+	return rule.New(rule.Config{Default: DefaultRules, Target: x, Builtins: x.Builtins(options)})
 }
 
 // IsRegion reports whether Options.Region can be this text.
