@@ -1,13 +1,16 @@
 package table
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"io"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
 )
 
 // Compressing costs as much as linking, so it is done where rows are encoded,
@@ -42,6 +45,12 @@ func (p piece) unpack() ([]byte, error) {
 	plain := make([]byte, p.size)
 	_, err := io.ReadFull(flate.NewReader(bytes.NewReader(p.data)), plain)
 	return plain, err
+}
+
+// isDamage reports whether reading gzip or zip failed because of its bytes.
+func isDamage(err error) bool {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	return corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrFormat)
 }
 
 // pieceEncoder makes a piece of what another encoder makes.

@@ -216,7 +216,7 @@ func (s *delimitedSource) parseRecord() error {
 	for r.parse(t.window(), false); r.open && !t.eof; r.parse(t.window(), false) {
 		if len(t.window()) > maxRowBytes {
 			if rowLike, all := s.countRowLike(t.window()); rowLike*2 <= all {
-				return t.errorAt(t.start, errRowTooLong)
+				return fmt.Errorf("line %d opens a quote that does not close within the limit of %d MiB for a row: close or remove it", t.line, maxRowBytes>>20)
 			}
 			break
 		}

@@ -12,6 +12,9 @@ import (
 	"github.com/valyala/fastjson"
 )
 
+// maxJSONCommas bounds the values in a row, each of which costs the parser hundreds of bytes.
+const maxJSONCommas = 1_000_000
+
 // jsonKeys is every key of a JSON Lines table, in order of appearance.
 type jsonKeys struct {
 	columns []Column
@@ -186,6 +189,9 @@ func (s *jsonSource) parseLine() (*fastjson.Object, error) {
 	s.text.skip(size, 1)
 	if line = bytes.TrimPrefix(line, []byte(bom)); isBlank(line) { // files that were joined keep their BOMs
 		return nil, nil
+	}
+	if len(line) > maxJSONCommas && bytes.Count(line, []byte{','}) > maxJSONCommas {
+		return nil, fmt.Errorf("%s %d has more than the limit of %d commas: put each row on a line of its own", s.text.unit, s.text.line-1, maxJSONCommas)
 	}
 	value, err := s.parser.ParseBytes(line)
 	if err == nil && value.Type() == fastjson.TypeObject {

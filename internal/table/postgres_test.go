@@ -70,6 +70,17 @@ func TestPostgresTypesSurvive(t *testing.T) {
 	}
 }
 
+func TestPostgresRarerValuesGoThroughParquet(t *testing.T) {
+	db := newDatabase(t, `CREATE TABLE a AS SELECT 'infinity'::timestamptz t, '-infinity'::date d, '24:00'::time c,
+		1.5::money m, '1 day'::interval i, '{1,NULL}'::int[] list, 'a'::char(3) padded, B'10' bits`)
+	file := filepath.Join(t.TempDir(), "a.parquet")
+	copyTable(t, db.table("a").Location, file)
+	copyTable(t, file, db.table("b").Location)
+	got := read(t, db.table("b"))
+	equal(t, got, read(t, db.table("a")))
+	equal(t, got[1][:3], []string{"infinity", "-infinity", "24:00:00"})
+}
+
 func TestPostgresOwnTypes(t *testing.T) {
 	db := newDatabase(t, `CREATE TYPE mood AS ENUM ('ok'); CREATE TABLE t (a mood, b int[], c json, d varchar(3), e numeric, f bool);
 		INSERT INTO t VALUES ('ok', '{1,2}', E'{"a":\n1}', '007', 'NaN', false)`)

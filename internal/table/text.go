@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -149,7 +148,7 @@ func (t *text) read(n int) error {
 			if errors.Is(err, io.ErrUnexpectedEOF) {
 				return fmt.Errorf("the data is cut short: %w", err)
 			}
-			if _, corrupt := errors.AsType[flate.CorruptInputError](err); corrupt || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, gzip.ErrHeader) {
+			if isDamage(err) {
 				return fmt.Errorf("the compressed data is damaged: copy the file again (%w)", err)
 			}
 			return withoutPath(err)

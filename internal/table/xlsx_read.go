@@ -115,10 +115,12 @@ func (s *sheetSource) readShared() (err error) {
 	if s.book.strings == "" {
 		return nil
 	}
-	part, _, err := s.book.open(s.book.strings)
+	part, size, err := s.book.open(s.book.strings)
 	if err != nil {
 		return err
 	}
+	// The text is smaller than its XML, and growing would need three times the room.
+	s.shared = make([]byte, 0, min(uint64(size), maxSharedBytes+maxRowBytes))
 	defer func() { err = errors.Join(err, part.Close()) }()
 	for tags := newTagScanner(part); ; {
 		if err := tags.next(); errors.Is(err, io.EOF) {
@@ -138,10 +140,12 @@ func (s *sheetSource) readShared() (err error) {
 	}
 }
 
-func (s *sheetSource) start(sheet int) (err error) {
+func (s *sheetSource) start(sheet int) error {
 	s.current, s.number, s.last = sheet, 0, 0
-	s.part, s.size, err = s.book.open(s.book.sheets[sheet].part)
-	s.tags = newTagScanner(s.part)
+	part, size, err := s.book.open(s.book.sheets[sheet].part)
+	if err == nil {
+		s.part, s.size, s.tags = part, size, newTagScanner(part)
+	}
 	return err
 }
 
@@ -284,6 +288,19 @@ func (s *sheetSource) readCell(row *sheetRow, column int, attrs *cellAttrs) (err
 func (s *sheetSource) columns() []Column { return TextColumns(s.names...) }
 
 func (s *sheetSource) fill(c *chunk) error {
+	err := s.fillRows(c)
+	if err == nil {
+		return nil
+	}
+	// Damage makes odd rows long before the checksum at the sheet's end shows it.
+	const worthReading = 1 << 30
+	if _, damage := io.CopyN(io.Discard, s.part, worthReading); isDamage(damage) {
+		return fmt.Errorf("the workbook is damaged: copy or save it again (%w)", damage)
+	}
+	return err
+}
+
+func (s *sheetSource) fillRows(c *chunk) error {
 	for !c.full() {
 		if !s.held {
 			if err := s.nextRow(); errors.Is(err, io.EOF) {
