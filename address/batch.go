@@ -58,6 +58,7 @@ func (m *Matcher) Next() *Result {
 	lane := m.ready[0]
 	m.ready = m.ready[1:]
 	lane.finish()
+	m.row = lane.row
 	return &lane.result
 }
 

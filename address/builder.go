@@ -20,11 +20,11 @@ type Row struct {
 	Address string
 	// Aliases are other names of the place, separated by | , ; or 、.
 	Aliases string
-	// Extra has a value for each extra column given to NewBuilder.
+	// Extra has a value for each extra column given to NewBuilder. Those that it lacks are empty.
 	Extra []string
 }
 
-// Alias is another name for the library row with this ID.
+// Alias is another name for the library row with this ID, or several, separated as in Row.Aliases.
 type Alias struct {
 	Line     int
 	Name, ID string
@@ -94,7 +94,11 @@ func (b *Builder) Add(row *Row) {
 	record := binary.LittleEndian.AppendUint32(b.scratch[:0], b.heads.offsets[added.head])
 	record = binary.LittleEndian.AppendUint32(record, b.tails.offsets[added.tail])
 	record = appendString(appendString(record, row.ID), row.Aliases)
-	for _, value := range row.Extra[:len(b.given.extraColumns)] {
+	for i := range b.given.extraColumns {
+		var value string
+		if i < len(row.Extra) {
+			value = row.Extra[i]
+		}
 		record = appendString(record, value)
 	}
 	b.rows, b.scratch = append(roomFor(b.rows, len(record)), record...), record

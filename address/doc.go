@@ -9,6 +9,11 @@
 //	index, err := address.Open(snapshot)
 //	matcher, err := index.NewMatcher(address.Options{MinScore: address.DefaultMinScore})
 //	result := matcher.Link("鼓楼梧桐雅苑3-501") // ID 1, Partial, Rest 501
+//	kept := result.Clone()                     // the next Link overwrites result
 //
-// The package opens no file: store the snapshot, and map it, as you like.
+// Goroutines may share an Index, but each needs a Matcher of its own. For many
+// texts, [Matcher.Feed] and [Matcher.Next] are faster than Link.
+//
+// The package opens no file: store the snapshot, and map it, as you like. The
+// file that "guiyi index" writes is such a snapshot.
 package address

@@ -49,7 +49,7 @@ const mostExplained = 8
 // Explain links an address as Link does, and tells how.
 func (m *Matcher) Explain(text string) Explanation {
 	linked := m.link(text)
-	e := Explanation{Result: m.result.clone()}
+	e := Explanation{Result: m.result.Clone()}
 	if e.Result.Status == Invalid {
 		e.Verdict = fmt.Sprintf("The address is empty, or has over %d characters.", MaxLength)
 		return e
@@ -103,20 +103,6 @@ func (m *Matcher) candidateAt(direct verdict) *candidate {
 		m.candidates = append(m.candidates, candidate{place: direct.place, logOdds: float32(math.Log(direct.certainty / (1 - direct.certainty)))})
 	}
 	return &m.candidates[at]
-}
-
-func (r *Result) clone() Result {
-	c := *r
-	c.Extra = slices.Clone(r.Extra)
-	for _, list := range [][]string{c.Extra, c.Fields[:]} {
-		for i, s := range list {
-			list[i] = strings.Clone(s)
-		}
-	}
-	for _, s := range []*string{&c.ID, &c.Address, &c.Rest, &c.DivisionCode, &c.PlaceID} {
-		*s = strings.Clone(*s)
-	}
-	return c
 }
 
 // describePlace returns a place's row, or for one with none the names on its path.

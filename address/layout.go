@@ -29,8 +29,9 @@ import (
 	"github.com/guiyi/guiyi/segment"
 )
 
-// FormatVersion is that of the snapshots that a Builder makes. It must rise with any change to the arrays, or to how text is
-// folded and parsed into them. Open compiles other versions again.
+// FormatVersion is that of the snapshots that a Builder makes. Open compiles
+// other versions again. It must rise with any change to the arrays, or to the
+// keys that a text is folded and parsed into.
 const FormatVersion = 1
 
 const sourceSections = 3

@@ -93,7 +93,7 @@ func (v *vocabulary) addLexicon(table string) error {
 		if class == 0 && counter == noCounter {
 			return fmt.Errorf("line %d: %q is not a class of words; write a line as \"noise: 整套 电联\"", i+1, name)
 		}
-		for text := range strings.FieldsSeq(words) {
+		for text := range strings.FieldsSeq(strings.Join(splitNames(words), " ")) {
 			if id := v.intern(v.fold(text)); id != noWord {
 				w := &v.words[id]
 				w.class, w.counter = w.class|class, max(w.counter, counter)

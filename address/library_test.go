@@ -1,7 +1,9 @@
 package address_test
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -198,6 +200,38 @@ func TestEmptyLibraryIsRefused(t *testing.T) {
 		_, report, err := builderOf(rows).Build()
 		if err == nil || len(report.Problems) != len(rows) {
 			t.Errorf("%d unusable rows give error %v and %+v", len(rows), err, report)
+		}
+	}
+}
+
+func TestLibrarySavedFromMergedCells(t *testing.T) {
+	builder := address.NewBuilder([]string{"grid"}) // which no row has a value for
+	for i, estate := range []string{"阳光花园", "翠竹雅苑"} {
+		id, head := strconv.Itoa(i), "南京市江宁区天元路"+strconv.Itoa(i+1)+"号"+estate
+		builder.Add(&address.Row{ID: id, Address: head, Fields: address.Fields{
+			address.City: "南京市", address.County: "江宁区", address.Road: "天元路", address.RoadNo: strconv.Itoa(i+1) + "号", address.AOI: estate,
+		}})
+		builder.Add(&address.Row{ID: id + "-501", Address: head + "3栋501室", Fields: address.Fields{address.Building: "3栋", address.Room: "501室"}})
+	}
+	checkLinks(t, "merged", matcherOf(t, builder), links{{"阳光花园3-501", linked("0-501")}, {"翠竹雅苑3-501", linked("1-501")}, {"翠竹雅苑", linked("1")}})
+}
+
+func TestListsInAliasesAndWords(t *testing.T) {
+	builder := builderOf(estates.rows())
+	builder.AddAlias(address.Alias{Name: "金陵晨曦苑|金陵朝霞苑", ID: "yg"})
+	if err := builder.AddWords("building: 号馆、号舍，号阁"); err != nil {
+		t.Fatal(err)
+	}
+	checkLinks(t, "lists", matcherOf(t, builder), links{
+		{"金陵晨曦苑3号舍2单元501", linked("yg3-2-501")},
+		{"金陵朝霞苑3号阁2单元501", linked("yg3-2-501")},
+	})
+}
+
+func TestMinScoreIsAChance(t *testing.T) {
+	for _, score := range []float64{-1, 80, math.NaN()} {
+		if _, err := estates.index(t, allColumns).NewMatcher(address.Options{MinScore: score}); err == nil {
+			t.Errorf("%v was accepted", score)
 		}
 	}
 }

@@ -14,6 +14,7 @@ type Options struct {
 	// Region, such as 南京市, is where addresses that name no other region are.
 	Region string
 	// MinScore is the least Score of a link. Below it an address is Unlinked.
+	// Start from DefaultMinScore: 0 accepts whatever is more likely right than wrong.
 	MinScore float64
 }
 
@@ -38,8 +39,11 @@ type Matcher struct {
 	buffer  []byte // holds the result's strings that are not in the index
 }
 
-// NewMatcher returns a Matcher. It fails if the region is unknown or has homonyms.
+// NewMatcher returns a Matcher. It fails if the region is unknown or has homonyms, or the score out of range.
 func (x *Index) NewMatcher(options Options) (*Matcher, error) {
+	if !(options.MinScore >= 0 && options.MinScore <= 1) {
+		return nil, fmt.Errorf("the minimum score is %v, but scores run from 0 to 1", options.MinScore)
+	}
 	m := &Matcher{parser: parser{reading: reading{Index: *x}}, nearSearch: new(nearSearch), minScore: options.MinScore}
 	m.review.options = options
 	if options.Region != "" {
@@ -54,6 +58,7 @@ func (x *Index) NewMatcher(options Options) (*Matcher, error) {
 
 // Link finds the place of an address. The Result and its strings are valid
 // until the next call, and for as long as text and the snapshot are.
+// To keep them, use [Result.Clone].
 func (m *Matcher) Link(text string) *Result {
 	m.link(text)
 	return &m.result

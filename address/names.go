@@ -46,7 +46,10 @@ func (c *compiler) findAliases(moved []placeID) map[string][]placeID {
 		}
 		id := strings.TrimSpace(stored.id)
 		for _, alias := range wanted[id] {
-			aliases[alias.Name], found[id] = append(aliases[alias.Name], place), true
+			found[id] = true
+			for _, name := range splitNames(alias.Name) {
+				aliases[name] = append(aliases[name], place)
+			}
 		}
 	}
 	for _, alias := range c.given.aliases {

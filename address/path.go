@@ -35,7 +35,6 @@ type rowRegion struct {
 // alone gave them, and so can be shown as they are.
 func (p *rowParser) parseHead(fields *Fields, address string, tailHasColumns bool) (region rowRegion, fromColumns bool) {
 	p.steps, p.parsed = p.steps[:0], p.parsed[:0]
-	hasDetail := tailHasColumns || slices.ContainsFunc(fields[Community:Building], func(value string) bool { return value != "" })
 	divisions := strings.Join(fields[Province:Community], " ")
 	p.read(divisions + " " + address)
 	region.division, region.unsure = p.region, p.unsure
@@ -56,11 +55,13 @@ func (p *rowParser) parseHead(fields *Fields, address string, tailHasColumns boo
 			region.stated[level] = value
 		}
 	}
-	if !hasDetail {
+	parts = slices.DeleteFunc(parts, func(x part) bool { return x.level >= Building && tailHasColumns })
+	// A sheet with merged cells gives the estate's columns only on its first row.
+	if !hasColumns(fields[Community:Building]) && (!tailHasColumns || len(parts) > 0) {
 		p.steps = p.appendSteps(p.steps, parts, NoLevel)
 		return region, false
 	}
-	p.parsed = p.appendSteps(p.parsed, slices.DeleteFunc(parts, func(x part) bool { return x.level >= Building && tailHasColumns }), NoLevel)
+	p.parsed = p.appendSteps(p.parsed, parts, NoLevel)
 	return region, p.merge(fields, Community, SubAOI)
 }
 

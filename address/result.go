@@ -1,5 +1,10 @@
 package address
 
+import (
+	"slices"
+	"strings"
+)
+
 // Status says how far an address was linked.
 type Status uint8
 
@@ -43,4 +48,19 @@ type Result struct {
 	Status                  Status
 	// Score estimates the chance, from 0 to 1, that the link is right.
 	Score float64
+}
+
+// Clone returns a copy that shares no memory with the Matcher, the text or the snapshot, and so can be kept.
+func (r *Result) Clone() Result {
+	c := *r
+	c.Extra = slices.Clone(r.Extra)
+	for _, list := range [][]string{c.Extra, c.Fields[:]} {
+		for i, s := range list {
+			list[i] = strings.Clone(s)
+		}
+	}
+	for _, s := range []*string{&c.ID, &c.Address, &c.Rest, &c.DivisionCode, &c.PlaceID} {
+		*s = strings.Clone(*s)
+	}
+	return c
 }

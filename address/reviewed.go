@@ -120,7 +120,7 @@ func (m *Matcher) Try(alias ReviewedAlias, text string) (Result, error) {
 		return Result{}, ErrOtherPlace
 	}
 	err := m.linkUnder(alias, target, reached, below)
-	return m.result.clone(), err
+	return m.result.Clone(), err
 }
 
 // Search returns the addresses of the places that have text as their ID, or a name

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Char is a folded character. The rare ones beyond 16 bits share the surrogate range.
@@ -35,9 +36,17 @@ const (
 	wideCharCount = 0x800
 )
 
+const firstOfThreeBytes, lastPrivate = 0x800, 0xF8FF
+
+func isCommonHan(r rune) bool { return r >= 0x3400 && r <= 0x9FFF }
+
 type charTables struct {
 	plain [1 << 16]Char // how a character is written in normalised output
 	key   [1 << 16]Char // how it is matched
+	// These are key again, but 0 for whatever foldRun leaves to its caller:
+	// punctuation, numerals, and three bytes that are not valid UTF-8.
+	oneByte    [utf8.RuneSelf]Char
+	threeBytes [1 << 16]Char
 }
 
 var tables = sync.OnceValue(func() *charTables {
@@ -63,7 +72,14 @@ var tables = sync.OnceValue(func() *charTables {
 		}
 	}
 	for c, plain := range t.plain {
-		t.key[c] = keyOf(rune(cmp.Or(matchedAs[plain], plain)))
+		key := keyOf(rune(cmp.Or(matchedAs[plain], plain)))
+		switch t.key[c] = key; {
+		case key <= lastGap || numeralValues[key] != 0:
+		case c < utf8.RuneSelf:
+			t.oneByte[c] = key
+		case c >= firstOfThreeBytes:
+			t.threeBytes[c] = key
+		}
 	}
 	return t
 })
@@ -71,7 +87,11 @@ var tables = sync.OnceValue(func() *charTables {
 // keyOf turns punctuation into the Mark that it leaves.
 func keyOf(r rune) Char {
 	switch {
-	case r >= 0x3400 && r <= 0x9FFF, r == '#', r == '*', r == '〇':
+	case isCommonHan(r), r >= '가' && r <= '힣', r == '#', r == '*', r == '〇':
+		return Char(r)
+	case r >= firstWide && r <= lastPrivate: // like Hangul, too many to ask the Unicode tables about at each start
+		return Char(Gap)
+	case unicode.IsLetter(r), unicode.IsDigit(r):
 		return Char(r)
 	case r == '-', r == '_', r == '/':
 		return Char(Gap | Dash)
@@ -81,8 +101,6 @@ func keyOf(r rune) Char {
 		return Char(Gap | Open)
 	case strings.ContainsRune(")]}】〕〗", r):
 		return closeBracket
-	case unicode.IsLetter(r), unicode.IsDigit(r):
-		return Char(r)
 	case unicode.Is(unicode.Cf, r):
 		return invisible
 	case unicode.IsPunct(r):

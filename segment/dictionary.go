@@ -6,6 +6,8 @@ package segment
 // processor can fetch a word's slots at once.
 type Dictionary struct {
 	slots []Slot
+	first *[firstChars]Slot // the start of slots
+	table []Slot            // and the rest
 	used  int
 }
 
@@ -27,11 +29,17 @@ const firstChars = 1 << 16
 
 // NewDictionary returns an empty Dictionary with room for about this many prefixes.
 func NewDictionary(prefixes int) Dictionary {
-	return Dictionary{slots: make([]Slot, firstChars+2*prefixes+16)}
+	return DictionaryOf(make([]Slot, firstChars+2*prefixes+16))
 }
 
 // DictionaryOf returns a read-only Dictionary over another one's Slots.
-func DictionaryOf(slots []Slot) Dictionary { return Dictionary{slots: slots} }
+// Any fewer slots than a Dictionary has make one that cannot be used.
+func DictionaryOf(slots []Slot) Dictionary {
+	if len(slots) <= firstChars {
+		return Dictionary{}
+	}
+	return Dictionary{slots: slots, first: (*[firstChars]Slot)(slots), table: slots[firstChars:]}
+}
 
 // Slots returns the whole Dictionary as one array.
 func (d *Dictionary) Slots() []Slot { return d.slots }
@@ -39,14 +47,14 @@ func (d *Dictionary) Slots() []Slot { return d.slots }
 // Add stores a word of one character or more. If the word is there already it
 // keeps its value. Add returns the value that the word has afterwards.
 func (d *Dictionary) Add(word []Char, value uint32) uint32 {
-	for (d.used+len(word))*3/2 > len(d.slots)-firstChars {
+	for (d.used+len(word))*3/2 > len(d.table) {
 		d.grow()
 	}
 	slot, hash := &d.slots[word[0]], extend(0, word[0])
 	for _, c := range word[1:] {
 		slot.onward |= onwardBit(c)
 		hash = extend(hash, c)
-		if slot = find(d.slots[firstChars:], hash); slot.hash == 0 {
+		if slot = find(d.table, hash); slot.hash == 0 {
 			slot.hash = hash
 			d.used++
 		}
@@ -71,7 +79,7 @@ func (d *Dictionary) Longest(chars []Char) (value uint32, length int) {
 	if len(chars) == 0 {
 		return 0, 0
 	}
-	slot, hash, table := &d.slots[chars[0]], extend(0, chars[0]), d.slots[firstChars:]
+	slot, hash, table := &d.first[chars[0]], extend(0, chars[0]), d.table
 	for end := 1; ; end++ {
 		if slot.value != 0 {
 			value, length = slot.value, end
@@ -87,7 +95,7 @@ func (d *Dictionary) Longest(chars []Char) (value uint32, length int) {
 // Scan appends every word that starts in Chars[from:to], overlapping ones too,
 // ordered by start and then by end. A word never starts or ends inside a number.
 func (d *Dictionary) Scan(found []Match, text *Text, from, to int) []Match {
-	chars, first, table := text.Chars, (*[firstChars]Slot)(d.slots), d.slots[firstChars:]
+	chars, first, table := text.Chars, d.first, d.table
 	for start := from; start < to; start++ {
 		c := chars[start]
 		if c <= 'Z' && !text.Splits(start) {
@@ -128,12 +136,12 @@ func find(table []Slot, hash uint64) *Slot {
 }
 
 func (d *Dictionary) grow() {
-	old := d.slots
-	d.slots = make([]Slot, firstChars+2*(len(old)-firstChars))
-	copy(d.slots, old[:firstChars])
-	for _, slot := range old[firstChars:] {
+	old := *d
+	*d = DictionaryOf(make([]Slot, firstChars+2*len(old.table)))
+	*d.first, d.used = *old.first, old.used
+	for _, slot := range old.table {
 		if slot.hash != 0 {
-			*find(d.slots[firstChars:], slot.hash) = slot
+			*find(d.table, slot.hash) = slot
 		}
 	}
 }

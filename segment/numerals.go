@@ -22,10 +22,10 @@ func isSpelledDigit(c Char) bool { return numeralValues[c]-1 < 10 }
 // spellOut rewrites every Chinese numeral as digits and drops 第. It does so
 // in names too (三元里 becomes 3元里): a rewrite that ignores what follows
 // treats a name the same alone and inside an address.
-func (t *Text) spellOut() {
-	n, kept := len(t.Chars), 0
-	for numeralValues[t.Chars[kept]] == 0 {
-		kept++
+func (t *Text) spellOut(first int) {
+	n, kept := len(t.Chars), t.spellLoneDigits(first)
+	if kept == n {
+		return
 	}
 	// The new text grows behind the old one, since 十 becomes two characters.
 	t.Chars = append(t.Chars, 0)
@@ -75,6 +75,25 @@ func (t *Text) spellOut() {
 	}
 	t.Marks, t.starts = append(t.Marks, Gap), append(t.starts, t.starts[n])
 	t.Chars, t.Marks, t.starts = append(t.Chars[:kept], t.Chars[n+1:]...), append(t.Marks[:kept], t.Marks[n+1:]...), append(t.starts[:kept], t.starts[n+1:]...)
+}
+
+// spellLoneDigits rewrites in place the numerals that are one digit, as nearly
+// all are. It returns where the first other one is, or the end.
+func (t *Text) spellLoneDigits(from int) int {
+	chars := t.Chars
+	for i := from; i < len(chars); i++ {
+		c := chars[i]
+		if numeralValues[c] == 0 {
+			continue
+		}
+		if !isSpelledDigit(c) || i+1 == len(chars) || numeralValues[chars[i+1]] != 0 || IsDigit(chars[i+1]) {
+			return i
+		}
+		chars[i] = '0' + Char(numeralValues[c]) - 1
+		t.Marks[i] |= Spelled | Seam
+		t.Marks[i+1] |= Seam
+	}
+	return len(chars)
 }
 
 // endsInOrdinal reports whether 第 after c ends a name, as in 书香门第3栋.

@@ -48,12 +48,12 @@ type Word struct {
 	Length int32
 	Class  Class
 	// Rarity is the natural logarithm of how many words pass for each use of
-	// this one: 5 for 的, 7 for 公司, and at most MaxRarity.
+	// this one: 5 for 的, 7 for 公司, and at most 17.
 	Rarity uint8
 }
 
-// MaxRarity is the Rarity of what the dictionary lacks.
-const MaxRarity = 17
+// maxRarity is the Rarity of what the dictionary lacks.
+const maxRarity = 17
 
 //go:embed data/prose.txt
 var proseTable string
@@ -87,7 +87,7 @@ func FirstWord(chars []Char) Word {
 	}
 	value, length := proseWords().Longest(chars)
 	if length == 0 {
-		return Word{1, Unknown, MaxRarity}
+		return Word{1, Unknown, maxRarity}
 	}
 	return Word{int32(length), Class(value >> 8), uint8(value)}
 }

@@ -40,20 +40,20 @@ func (t *Text) Fold(source string) {
 	}
 	chars, marks, starts := t.Chars[:size], t.Marks[:size], t.starts[:size]
 	clear(marks)
-	key := &tables().key
+	table := tables()
 	var n, depth, opened int
-	var numerals uint8
+	firstNumeral := size
 	for i := 0; ; {
-		var seen uint8
-		n, i, seen = foldRun(chars, starts, key, source, n, i)
-		if numerals |= seen; i == len(source) {
+		if n, i = table.foldRun(chars, starts, source, n, i); i == len(source) {
 			break
 		}
 		r, width := utf8.DecodeRuneInString(source[i:])
-		c := wideKey(key, r)
+		c := wideKey(&table.key, r)
 		chars[n], starts[n] = c, int32(i)
 		if i += width; c > lastGap {
-			numerals |= numeralValues[c]
+			if numeralValues[c] != 0 {
+				firstNumeral = min(firstNumeral, n)
+			}
 			n++
 			continue
 		}
@@ -78,36 +78,37 @@ func (t *Text) Fold(source string) {
 	}
 	marks[n], starts[n] = Gap, int32(len(source))
 	t.Chars, t.Marks, t.starts, t.source = chars[:n], marks[:n+1], starts[:n+1], source
-	if numerals != 0 {
-		t.spellOut()
+	if firstNumeral < n {
+		t.spellOut(firstNumeral)
 	}
 }
 
-// foldRun folds source[i:] into chars[n:] for as long as it has only ASCII and
-// three-byte characters, and no punctuation. Being small, it keeps to registers.
-func foldRun(chars []Char, starts []int32, key *[1 << 16]Char, source string, n, i int) (int, int, uint8) {
-	var numerals uint8
+// foldRun folds source[i:] into chars[n:] for as long as it has only ASCII and three-byte
+// characters, and no punctuation or Chinese numeral. Being small, it keeps to registers.
+func (t *charTables) foldRun(chars []Char, starts []int32, source string, n, i int) (int, int) {
+	oneByte, threeBytes := &t.oneByte, &t.threeBytes
 	for starts = starts[:len(chars)]; uint(i) < uint(len(source)) && uint(n) < uint(len(chars)); n++ {
-		code, next := uint32(source[i]), i+1
-		if code >= utf8.RuneSelf {
-			if next += 2; code-0xE1 > 0xE || uint(next-1) >= uint(len(source)) {
+		starts[n] = int32(i)
+		if first := source[i]; first < utf8.RuneSelf {
+			if chars[n] = oneByte[first]; chars[n] == 0 {
 				break
 			}
-			second, third := uint32(source[i+1])^0x80, uint32(source[next-1])^0x80
-			if second|third > 0x3F {
-				break
-			}
-			code = code<<12 | second<<6 | third
+			i++
+			continue
 		}
-		c := key[Char(code)]
-		if c <= lastGap {
+		if i >= len(source)-2 {
 			break
 		}
-		chars[n], starts[n] = c, int32(i)
-		numerals |= numeralValues[c]
-		i = next
+		first, second, third := uint32(source[i])^0xE0, uint32(source[i+1])^0x80, uint32(source[i+2])^0x80
+		if first<<2|second|third > 0x3F {
+			break
+		}
+		if chars[n] = threeBytes[Char(first<<12|second<<6|third)]; chars[n] == 0 {
+			break
+		}
+		i += 3
 	}
-	return n, i, numerals
+	return n, i
 }
 
 func setAside(marks []Mark) {
@@ -168,24 +169,30 @@ func (t *Text) Source(start, end int) string {
 // simplified and upper-case, with its numerals and punctuation, and with a
 // space only where one parts two letters or digits.
 func (t *Text) AppendPlain(dst []byte, start, end int) []byte {
-	plain := &tables().plain
-	spaced, last := false, rune(utf8.RuneSelf)
-	for _, r := range t.Source(start, end) {
+	plain, source := &tables().plain, t.Source(start, end)
+	// Most text is plain already, so what is unchanged is copied in runs.
+	spaced, last, copied := false, rune(utf8.RuneSelf), 0
+	for i, written := range source {
+		r := written
 		if int(r) < len(plain) {
 			r = rune(plain[r])
 		}
-		if r < 0x3400 || r > 0x9FFF {
-			if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
-				spaced = true
-				continue
-			}
-			if spaced && isAlphanumeric(last) && isAlphanumeric(r) {
-				dst = append(dst, ' ')
-			}
+		if r == written && !spaced && (isCommonHan(r) || r > ' ' && r <= '~') {
+			last = r
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(source[i:])
+		dst, copied = append(dst, source[copied:i]...), i+size
+		if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
+			spaced = true
+			continue
+		}
+		if spaced && isAlphanumeric(last) && isAlphanumeric(r) {
+			dst = append(dst, ' ')
 		}
 		dst, spaced, last = utf8.AppendRune(dst, r), false, r
 	}
-	return dst
+	return append(dst, source[copied:]...)
 }
 
 func isAlphanumeric(r rune) bool {
