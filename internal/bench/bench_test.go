@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/guiyi/guiyi/internal/meter"
 )
 
 // table is a source of comma-separated lines.
@@ -62,5 +64,21 @@ func TestScorePairs(t *testing.T) {
 	precision, recall, err := scorePairs(table("person,one_id", "a,1", "a,1", "a,", "b,1", "b,", "c,2"))
 	if precision != 1.0/3 || recall != 1.0/4 || err != nil {
 		t.Errorf("got precision %v, recall %v, %v; want a third and a quarter", precision, recall, err)
+	}
+}
+
+func TestExtrapolate(t *testing.T) {
+	// 10 ms to start, and 1 µs for a row.
+	if got := extrapolate(10_100*time.Microsecond, 210*time.Millisecond, 200_000, 2_000_000); got != 2010*time.Millisecond {
+		t.Errorf("two million rows would take %v, want 2.01s", got)
+	}
+}
+
+func TestCellsOverBudgetAreMarked(t *testing.T) {
+	took := meter.Cost{Wall: 2 * time.Second, CPU: 3 * time.Second, Peak: 5e6}
+	got := line{feature: "f", door: "d", small: cell{100, took, time.Second, time.Second}, large: cell{4000, took, time.Second / 2, time.Second / 2}}.report()
+	want := "| f | d | 2.00 s | 50 | 5 MB | 3.00 s | 2.00 s | 1.50× | 4,000 | 2.00 s | 2,000 | 5 MB | 3.00 s | 500 ms | 500 ms | **3.00× over** |"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -213,7 +213,7 @@ func extrapolate(small, sample time.Duration, sampleRows, rows int) time.Duratio
 
 // mean repeats short work, and gives its mean times and its highest peak.
 func mean(work func() (meter.Cost, error)) (total meter.Cost, _ error) {
-	const mostRuns, enough = 10, 400 * time.Millisecond
+	const mostRuns, enough = 50, 250 * time.Millisecond
 	runs := time.Duration(0)
 	for ; runs < mostRuns && total.CPU < enough; runs++ {
 		cost, err := work()

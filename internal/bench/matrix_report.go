@@ -69,8 +69,9 @@ Ratio is CPU time over a budget of CPU time; the target is %d. The budget is a p
   It is timed on %d rows and on up to %d, and the line through the two gives its cost for more.
 - Linking is the same rows through the Go library in memory, in a new process. It includes opening the library. For Thrift and HTTP it does not,
   and a few rows cost what they do among many.
-- Thrift and HTTP get batches of 1,000 on one connection. The fleet is a coordinator and one worker. The stream replays a file.
+- Thrift and HTTP get batches of 1,000 on one connection. TRANSFORM has one thread, between two pipes. The stream replays a file.
+  Postgres and the fleet, a coordinator and one worker, make a new table with no key.
   The UDF is the real jar, called row by row in a JVM without an engine; its copy asks a child process over a pipe for each row, as the jar does.
-- The library has %d rows and the registry %d. The store holds the rows that are looked up. Work under 0.4 s is the mean of up to ten runs.
+- The library has %d rows and the registry %d. The store holds the rows that are looked up. Short work is repeated for 0.25 s of CPU time, up to 50 times, and the mean counts.
 `, doorTarget, smallRows, m.copyRows, m.rows, m.registryRows)
 }

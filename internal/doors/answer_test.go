@@ -4,6 +4,8 @@ package doors
 
 import (
 	"cmp"
+	"context"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +18,16 @@ import (
 	"github.com/guiyi/guiyi/internal/synth"
 	"github.com/guiyi/guiyi/internal/testengine"
 )
+
+const twinArgument = "twin"
+
+func TestMain(m *testing.M) {
+	if len(os.Args) < 2 || os.Args[1] != twinArgument {
+		m.Run()
+	} else if err := Plain(context.Background(), os.Args[2:]); err != nil {
+		log.Fatal(err)
+	}
+}
 
 // TestOneAnswer holds every door of the built binary to the Go library's results, cell for cell.
 func TestOneAnswer(t *testing.T) {
@@ -82,7 +94,7 @@ func awkward(text string) []string {
 	runes := []rune(text)
 	head, tail := string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
 	cells := []string{"", Null, " ", "NULL", "007", "1e5", "=1+1", strings.Repeat(text, 1+1000/len(runes))}
-	for _, mark := range []string{`"`, `""`, "'", ",", ";", "|", "\t", "\n", "\n\n", `\`, `\t`, `\\`, "😀", "=", "  ", "　", "<b>&amp;", "\u2028"} {
+	for _, mark := range []string{`"`, `""`, "'", ",", ";", "|", "\t", "\n", "\n\n", "\r", `\`, `\t`, `\\`, "😀", "=", "  ", "　", "<b>&amp;", "\u2028"} {
 		cells = append(cells, mark+text, head+mark+tail, text+mark)
 	}
 	return append(cells, `"`+text+`"`, text+`\N`, text+`备注"甲",\乙`)
@@ -106,7 +118,7 @@ func index(t *testing.T, flag string, columns []string, rows [][]string) string 
 }
 
 func siteFor(t *testing.T, door Door) *Site {
-	site := &Site{Guiyi: testengine.Guiyi(t), Dir: t.TempDir()}
+	site := &Site{Guiyi: testengine.Guiyi(t), Dir: t.TempDir(), Plain: []string{os.Args[0], twinArgument}}
 	switch door.Needs {
 	case Postgres:
 		testengine.Postgres(t) // skips, if there is none
@@ -142,6 +154,20 @@ func (trial trial) check(t *testing.T, door Door, site *Site) {
 	must(t, session.Load(input))
 	_, err = session.Link()
 	must(t, err)
+	compare(t, door, session, input, want)
+
+	// A twin that did less would make the benchmark's budget too small.
+	if trial.job.Feature == Organisations {
+		t.Run("twin", func(t *testing.T) {
+			_, err := session.Copy(want)
+			must(t, err)
+			compare(t, door, session, input, want)
+		})
+	}
+}
+
+// compare checks each result column of the session's output, and each input column that came back.
+func compare(t *testing.T, door Door, session Session, input, want Table) {
 	got, err := session.Output()
 	must(t, err)
 	if len(got.Rows) != len(input.Rows) {

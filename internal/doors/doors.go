@@ -115,6 +115,8 @@ type Site struct {
 	// JDK is the folder of java and javac, HiveJars that of Hive's and Hadoop's
 	// jars, and Root the checkout, for the doors that need the [JVM].
 	JDK, HiveJars, Root string
+
+	hasJar bool
 }
 
 // Session is a door that is open for one job.
@@ -125,7 +127,7 @@ type Session interface {
 	// Link sends the rows through guiyi. The cost is that of guiyi's processes,
 	// with the CPU time of Postgres or the JVM, and without the caller's.
 	Link() (meter.Cost, error)
-	// Output returns what the last Link gave, for an input of up to 10,000 rows: the results,
+	// Output returns what the last Link or Copy gave, for an input of up to 10,000 rows: the results,
 	// and any input columns that the door sends back, in no particular order of columns.
 	Output() (Table, error)
 	// Copy sends the rows through the plain twin, which adds rows of results to them, in turn.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,12 +56,14 @@ func (f *files) Link() (meter.Cost, error) {
 	return f.Launcher.Run(f.guiyi(f.command, job))
 }
 
+func (f *files) fields() []string { return slices.Concat(f.columns, f.job.resultColumns()) }
+
 func (f *files) Output() (Table, error) {
 	path := f.output
-	if formats[f.format].headless {
-		path += "/part-00000-guiyi"
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "part-00000-guiyi")
 	}
-	return formats[f.format].load(path, slices.Concat(f.columns, f.job.resultColumns()))
+	return formats[f.format].load(path, f.fields())
 }
 
 func (f *files) Copy(results Table) (meter.Cost, error) {
@@ -81,8 +84,6 @@ func openTransform(format string, flags ...string) func(*visit) (Session, error)
 	return func(v *visit) (Session, error) { return transform{newFiles(v, format), flags}, nil }
 }
 
-func (t transform) fields() []string { return slices.Concat(t.columns, t.job.resultColumns()) }
-
 func (t transform) Link() (meter.Cost, error) {
 	job, err := t.saveJob("")
 	if err != nil {
@@ -91,8 +92,6 @@ func (t transform) Link() (meter.Cost, error) {
 	args := []string{"transform", "--job", job, "--threads", "1", "--columns", strings.Join(t.columns, ","), "--fields", strings.Join(t.fields(), ",")}
 	return t.pipe(t.guiyi(append(args, t.flags...)...))
 }
-
-func (t transform) Output() (Table, error) { return formats[t.format].load(t.output, t.fields()) }
 
 func (t transform) Copy(results Table) (meter.Cost, error) {
 	twin, err := t.plain(results, "file", t.format, standard, standard)

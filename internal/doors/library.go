@@ -2,6 +2,7 @@ package doors
 
 import (
 	"context"
+	"errors"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -24,7 +25,7 @@ import (
 type Linked struct {
 	// Results has those of the first few thousand rows.
 	Results Table
-	// Opening is the CPU time of opening the source, and Linking that of the rows.
+	// Opening is the CPU time of opening and closing the source, and Linking that of the rows.
 	Opening, Linking time.Duration
 }
 
@@ -35,7 +36,7 @@ const (
 )
 
 // InMemory links rows with the Go library, in this process.
-func InMemory(ctx context.Context, job Job, input Table) (Linked, error) {
+func InMemory(ctx context.Context, job Job, input Table) (linked Linked, err error) {
 	config, batches := linker.Config{Input: input.Columns}, inBatches(input)
 	debug.FreeOSMemory() // or linking would find its memory ready
 
@@ -44,7 +45,11 @@ func InMemory(ctx context.Context, job Job, input Table) (Linked, error) {
 	if err != nil {
 		return Linked{}, err
 	}
-	defer release() //nolint:errcheck // it was only read
+	defer func() {
+		done := meter.OwnCPU()
+		err = errors.Join(err, release())
+		linked.Opening += meter.OwnCPU() - done
+	}()
 	l, err := linker.New(config)
 	if err != nil {
 		return Linked{}, err
@@ -65,7 +70,7 @@ func InMemory(ctx context.Context, job Job, input Table) (Linked, error) {
 			fill(i, &discarded)
 		}
 	}
-	linked := Linked{Opening: opened - start, Linking: meter.OwnCPU() - opened}
+	linked = Linked{Opening: opened - start, Linking: meter.OwnCPU() - opened}
 	linked.Results = Table{job.resultColumns(), fromBatches(kept)}
 	return linked, nil
 }

@@ -91,8 +91,8 @@ func (t *tables) Load(input Table) error {
 	if err := copyIn(t.ctx, t.conn, "input", func(out io.Writer) error { return copyText.write(out, input.each) }); err != nil {
 		return err
 	}
-	// Or the first reader would pay for marking the rows as committed.
-	return t.sql("VACUUM ANALYZE input")
+	// Or the first run would pay for marking the rows as committed, and for writing them to disk.
+	return errors.Join(t.sql("VACUUM ANALYZE input"), t.sql("CHECKPOINT"))
 }
 
 func copyIn(ctx context.Context, conn *pgx.Conn, table string, write func(io.Writer) error) error {

@@ -28,7 +28,7 @@ func openUDF(v *visit) (Session, error) {
 	if v.job.Feature == Organisations {
 		u.function, u.column = "OrgLink", "name"
 	}
-	if _, err := os.Stat(u.jar()); err == nil {
+	if v.hasJar {
 		return u, nil
 	}
 	task := filepath.Join(v.Root, "internal", "doors", "Task.java")
@@ -37,7 +37,9 @@ func openUDF(v *visit) (Session, error) {
 	}
 	build := v.command("sh", filepath.Join(v.Root, "deploy", "udf", "build-jar"), u.jar(), v.HiveJars, runtime.GOARCH+"="+v.Guiyi)
 	build.Env = append(build.Env, "PATH="+v.JDK+":"+os.Getenv("PATH"), "JAVA_TOOL_OPTIONS="+quickJVM)
-	return u, meter.Execute(build)
+	err := meter.Execute(build)
+	v.hasJar = err == nil
+	return u, err
 }
 
 // quickJVM suits a run that is over before the optimising compiler has paid for itself.

@@ -11,7 +11,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/guiyi/guiyi/internal/demo"
 	"github.com/guiyi/guiyi/internal/localpg"
+	"github.com/guiyi/guiyi/internal/meter"
 	"github.com/guiyi/guiyi/internal/synth"
 )
 
@@ -73,10 +73,7 @@ func run(o options) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
 	if b.binary == "" {
-		b.binary = filepath.Join(b.dir, "guiyi")
-		build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", b.binary, "github.com/guiyi/guiyi/cmd/guiyi")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if err := execute(build); err != nil {
+		if b.binary, err = meter.Build(ctx, b.dir, "cmd/guiyi"); err != nil {
 			return err
 		}
 	}
@@ -155,7 +152,7 @@ func (b *bench) night(ctx context.Context, name string, number int) (step, error
 		return step{}, err
 	}
 	took, err := b.time("The fleet", func() error {
-		return execute(demo.Command(ctx, b.binary, b.url, b.dir, "job", "submit", "--wait", filepath.Join(b.dir, name+".yaml")))
+		return meter.Execute(demo.Command(ctx, b.binary, b.url, b.dir, "job", "submit", "--wait", filepath.Join(b.dir, name+".yaml")))
 	})
 	if err != nil {
 		return step{}, err
@@ -173,14 +170,6 @@ func (b *bench) sql(ctx context.Context, statements ...string) error {
 		if _, err := b.conn.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("%s: %w", statement, err)
 		}
-	}
-	return nil
-}
-
-// execute shows what a command printed only if it fails.
-func execute(cmd *exec.Cmd) error {
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
 	return nil
 }

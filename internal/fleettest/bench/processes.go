@@ -7,13 +7,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"github.com/guiyi/guiyi/internal/demo"
+	"github.com/guiyi/guiyi/internal/meter"
 )
-
-// ticksPerSecond is the unit of the CPU times in /proc.
-const ticksPerSecond = 100
 
 // node is the coordinator or a worker.
 type node struct {
@@ -69,37 +65,21 @@ func (b *bench) time(name string, work func() error) (step, error) {
 }
 
 func (b *bench) cpuSeconds() ([]float64, error) {
-	all, err := procfs.AllProcs()
+	postmaster, err := meter.Parent(int(b.conn.PgConn().PID()))
 	if err != nil {
 		return nil, err
 	}
-	stats := map[int]procfs.ProcStat{}
-	for _, process := range all {
-		if stat, err := process.Stat(); err == nil { // or else it has just ended
-			stats[stat.PID] = stat
-		}
-	}
-	roots := []int{stats[int(b.conn.PgConn().PID())].PPID}
+	roots := []int{postmaster}
 	for _, n := range b.nodes {
 		roots = append(roots, n.cmd.Process.Pid)
 	}
-	seconds := make([]float64, len(roots))
-	for i, root := range roots {
-		for _, stat := range stats {
-			if stat.PID == root || stat.PPID == root {
-				seconds[i] += stat.CPUTime() + float64(stat.CUTime+stat.CSTime)/ticksPerSecond
-			}
+	var seconds []float64
+	for _, root := range roots {
+		used, err := meter.CPU(root)
+		if err != nil {
+			return nil, err
 		}
+		seconds = append(seconds, used.Seconds())
 	}
 	return seconds, nil
-}
-
-// peakResident counts mapped files too.
-func (n node) peakResident() (uint64, error) {
-	process, err := procfs.NewProc(n.cmd.Process.Pid)
-	if err != nil {
-		return 0, err
-	}
-	status, err := process.NewStatus()
-	return status.VmHWM, err
 }

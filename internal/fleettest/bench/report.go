@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/guiyi/guiyi/internal/meter"
 )
 
 func (b *bench) printNight(fleet step, alone []step) {
@@ -39,7 +41,7 @@ func (b *bench) printStep(s step, cpu []float64) {
 func (b *bench) printMemory() error {
 	fmt.Print("\n| Process | Peak resident memory |\n|---|--:|\n")
 	for _, n := range b.nodes {
-		peak, err := n.peakResident()
+		peak, err := meter.TakePeak(n.cmd.Process.Pid)
 		if err != nil {
 			return err
 		}
