@@ -104,8 +104,8 @@ func (a *addressLinker) borrow() *scratch {
 	return &scratch{matcher: matcher}
 }
 
-// feed gives the matcher each row's address, or the empty string where it is NULL.
-func (a *addressLinker) feed(s *scratch, input *rows.Batch) {
+// gather lists each row's address, or the empty string where it is NULL.
+func (a *addressLinker) gather(s *scratch, input *rows.Batch) {
 	s.texts, s.joined = s.texts[:0], s.joined[:0]
 	for row := range input.Len() {
 		text := input.Cell(row, a.parts[0])
@@ -119,16 +119,16 @@ func (a *addressLinker) feed(s *scratch, input *rows.Batch) {
 		}
 		s.texts = append(s.texts, text)
 	}
-	s.matcher.Feed(s.texts)
 }
 
 func (a *addressLinker) link(_ context.Context, input, results *rows.Batch, tally *Tally, _ *[]int) error {
 	s, counts := a.borrow(), &tally.Addresses[a.number]
 	defer a.idle.Put(s)
 	results.Reset(len(a.columns))
-	a.feed(s, input)
+	a.gather(s, input)
+	s.matcher.Feed(s.texts)
 	for row := range input.Len() {
-		if result := a.next(s, input, row, results); result == nil {
+		if result := s.matcher.Next(); !a.appendRow(results, result, input, row) {
 			counts.Null++
 		} else {
 			counts.ByStatus[result.Status]++
@@ -138,15 +138,14 @@ func (a *addressLinker) link(_ context.Context, input, results *rows.Batch, tall
 	return nil
 }
 
-// next appends the next row's results, and returns nil if its address is NULL.
-func (a *addressLinker) next(s *scratch, input *rows.Batch, row int, results *rows.Batch) *address.Result {
-	result := s.matcher.Next()
+// appendRow appends a row's results, and reports whether its address is other than NULL.
+func (a *addressLinker) appendRow(results *rows.Batch, result *address.Result, input *rows.Batch, row int) bool {
 	if result.Status == address.Invalid && !slices.ContainsFunc(a.parts, func(column int) bool { return !input.IsNull(row, column) }) {
 		appendNulls(results, len(a.columns))
-		return nil
+		return false
 	}
 	a.appendResult(results, result)
-	return result
+	return true
 }
 
 // appendPart keeps numbers apart: building 3 and room 501 are not room 3501.

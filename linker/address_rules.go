@@ -26,7 +26,6 @@ type ruledAddress struct {
 type outcome struct {
 	status              address.Status
 	level, addressLevel address.Level
-	score               float64
 }
 
 func newRuledAddress(a *addressLinker, rules Rules, input []string) (_ *ruledAddress, err error) {
@@ -39,13 +38,11 @@ func newRuledAddress(a *addressLinker, rules Rules, input []string) (_ *ruledAdd
 }
 
 func (r *ruledAddress) builtins() rule.Kit {
-	matcher := r.borrow().matcher
 	link := func(items []*rule.Item) {
 		for _, item := range items {
-			result, proposed := matcher.Link(item.Name), item.Candidates
-			switch {
-			case result.ID != "":
-				item.Get(matcher.Row(), result.Score)
+			switch proposed := item.Candidates; {
+			case item.Known.Status == rule.Get:
+				item.Get(item.Known.Result, item.Known.Score)
 			case len(proposed) == 0 || proposed[0].Score < r.options.MinScore:
 			case len(proposed) > 1 && proposed[1].Score >= r.options.MinScore:
 				item.Ambiguous()
@@ -65,15 +62,19 @@ func (r *ruledAddress) link(ctx context.Context, input, results *rows.Batch, tal
 	counts := &tally.Addresses[r.number]
 
 	// Linking comes first, since any rule's expression may read the results.
-	r.feed(s, input)
+	r.gather(s, input)
 	plain.Reset(len(r.columns))
 	s.items.Reset()
 	s.outcomes = s.outcomes[:0]
 	for row := range input.Len() {
-		if result := r.next(s, input, row, plain); result != nil {
-			s.items.Add(s.texts[row], "", row)
-			s.outcomes = append(s.outcomes, outcome{result.Status, result.LinkLevel, result.AddressLevel, result.Score})
+		result := s.matcher.Link(s.texts[row])
+		if !r.appendRow(plain, result, input, row) {
+			continue
 		}
+		if s.items.Add(s.texts[row], "", row); result.ID != "" {
+			s.items.Items[len(s.outcomes)].Known = rule.Verdict{Status: rule.Get, Result: s.matcher.Row(), Score: result.Score}
+		}
+		s.outcomes = append(s.outcomes, outcome{result.Status, result.LinkLevel, result.AddressLevel})
 	}
 	s.items.Cell = func(row, column int) string {
 		if column < input.Width() {
@@ -95,7 +96,7 @@ func (r *ruledAddress) link(ctx context.Context, input, results *rows.Batch, tal
 			continue
 		}
 		verdict, came := s.items.Items[next].Verdict, s.outcomes[next]
-		if result := r.overrule(s, verdict, plain.Cell(row, 0), came.score); result != nil {
+		if result := r.overrule(s, verdict, s.items.Items[next].Known); result != nil {
 			result.AddressLevel = came.addressLevel
 			came.status, came.level = result.Status, result.LinkLevel
 			r.appendResult(results, result)
@@ -110,11 +111,10 @@ func (r *ruledAddress) link(ctx context.Context, input, results *rows.Batch, tal
 	return nil
 }
 
-// overrule returns the result that takes the place of a link to linkedID, or nil if that stands.
-func (r *ruledAddress) overrule(s *scratch, verdict rule.Verdict, linkedID string, score float64) *address.Result {
+// overrule returns the result that takes the place of what linking alone found, or nil if that stands.
+func (r *ruledAddress) overrule(s *scratch, verdict, linked rule.Verdict) *address.Result {
 	switch {
-	case verdict.Status == rule.Get && verdict.Score == score && r.directory.ID(verdict.Result) == linkedID,
-		verdict.Status == rule.Pass && linkedID == "":
+	case verdict.Status == linked.Status && verdict.Result == linked.Result && verdict.Score == linked.Score:
 		return nil
 	case verdict.Status == rule.Get:
 		result := r.directory.Describe(s.matcher, verdict.Result)

@@ -1,8 +1,3 @@
-// Package linker turns a batch of input rows into their result columns.
-//
-// Every way of running guiyi hands its rows to a [Linker], so the same row
-// always gets the same answer. A Linker opens no file and no socket: give it
-// indexes from [address.Open] and [org.Open], and batches from anywhere.
 package linker
 
 import (
@@ -169,14 +164,19 @@ func (l *Linker) addIdentity(spec *Identity, input []string) (err error) {
 
 // checkDistinct ignores case, as Hive, Spark and spreadsheets do.
 func checkDistinct(input []string, results []Column) error {
-	for i, result := range results {
-		same := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), result.Name) }
-		if clash := slices.IndexFunc(input, same); clash >= 0 {
-			return fmt.Errorf("input column %q is named like a result column: set a prefix for the results, such as new_", input[clash])
+	inputs, earlier := make(map[string]string, len(input)), make(map[string]bool, len(results))
+	for _, name := range input {
+		inputs[strings.ToLower(strings.TrimSpace(name))] = name
+	}
+	for _, result := range results {
+		folded := strings.ToLower(result.Name)
+		if clash, ok := inputs[folded]; ok {
+			return fmt.Errorf("input column %q is named like a result column: set a prefix for the results, such as new_", clash)
 		}
-		if slices.ContainsFunc(results[:i], func(earlier Column) bool { return same(earlier.Name) }) {
+		if earlier[folded] {
 			return fmt.Errorf("two result columns would be named %q: give each address and organisation its own prefix, and carry each name once", result.Name)
 		}
+		earlier[folded] = true
 	}
 	return nil
 }

@@ -51,6 +51,9 @@ type Item struct {
 	Name string // the name or mention
 	Raw  string // the document around it, if any
 	Row  int    // its row, for Batch.Cell
+	// Known is a result that the caller has found already, for its own built-in
+	// rules to give. Batch.Add clears it.
+	Known Verdict
 	// Index is the item's place among those that Kit.Begin was given, by which
 	// built-in rules find what they have noted about it.
 	Index int
@@ -124,5 +127,5 @@ func (b *Batch) Add(name, raw string, row int) {
 	}
 	b.Items = b.Items[:n+1]
 	it := &b.Items[n]
-	it.Name, it.Raw, it.Row = name, raw, row
+	it.Name, it.Raw, it.Row, it.Known = name, raw, row, Verdict{}
 }
