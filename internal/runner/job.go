@@ -1,6 +1,3 @@
-// Package runner reads job files, opens their tables and libraries, and drives
-// rows through a linker. [Runner.Run] does a whole job in one process. A fleet
-// does the same in stages: [Runner.Freeze], a [Stage] for each shard, and [Runner.Finish].
 package runner
 
 import (
