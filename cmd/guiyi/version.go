@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/guiyi/guiyi/address"
 	"github.com/guiyi/guiyi/identity"
 	"github.com/guiyi/guiyi/identity/store"
 	"github.com/guiyi/guiyi/internal/fleet"
@@ -22,9 +23,9 @@ func (*versionCommand) Run() error {
 commit    %s
 go        %s
 platform  %s/%s
-formats   registry %d, identity graph %d, store tables %d, fleet tables %d
+formats   library %d, registry %d, identity graph %d, store tables %d, fleet tables %d
 `, nameAndVersion(), cmp.Or(commitOf(info), "not recorded"), runtime.Version(), runtime.GOOS, runtime.GOARCH,
-		org.FormatVersion, identity.FormatVersion, store.SchemaVersion(), fleet.SchemaVersion())
+		address.FormatVersion, org.FormatVersion, identity.FormatVersion, store.SchemaVersion(), fleet.SchemaVersion())
 	return err
 }
 
