@@ -1,5 +1,3 @@
-// Package rows holds the batch of text cells that travels between table
-// readers, the linker and table writers.
 package rows
 
 import "unsafe"
