@@ -16,7 +16,7 @@ import (
 // The errors of Read. They quote nothing.
 var (
 	errNotUTF8   = errors.New("the event is not UTF-8")
-	errNotObject = errors.New("the event is not one whole JSON object")
+	errNotObject = fmt.Errorf("the event is not one whole JSON object, at most %d levels deep", jsonscan.MaxDepth)
 )
 
 // Reader holds one event at a time. Ask it for every Field before the first Read.

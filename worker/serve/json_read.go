@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -181,6 +182,8 @@ func (r *rowReader) value() string {
 		return r.body[start:end]
 	case first == '"':
 		r.expected("a string with valid escapes and a closing quote, and no raw tab or line break")
+	case first == '[' || first == '{':
+		r.expected(fmt.Sprintf("a value at most %d levels deep", jsonscan.MaxDepth))
 	default:
 		r.expected("a value")
 	}

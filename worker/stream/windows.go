@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -43,7 +44,7 @@ type window struct {
 type windows struct {
 	runner.Timing
 	partitions map[int32]*partition
-	open       []*window // by end
+	open       openWindows
 	// furthest is the highest clock that a partition has had.
 	furthest instant
 	jump     jump
@@ -54,7 +55,7 @@ type windows struct {
 }
 
 func newWindows(timing runner.Timing) *windows {
-	return &windows{Timing: timing, partitions: map[int32]*partition{}, furthest: never, jump: noJump}
+	return &windows{Timing: timing, partitions: map[int32]*partition{}, open: openWindows{byEnd: map[instant]*window{}}, furthest: never, jump: noJump}
 }
 
 func (w *windows) partition(id int32) *partition {
@@ -117,11 +118,7 @@ func (w *windows) place(p *partition, key []byte, o origin) (*entry, placement) 
 	if end <= p.closed {
 		return nil, placedLate
 	}
-	at, found := slices.BinarySearchFunc(w.open, end, func(open *window, end instant) int { return cmp.Compare(open.end, end) })
-	if !found {
-		w.open = slices.Insert(w.open, at, &window{end: end, newest: map[string]*entry{}})
-	}
-	win := w.open[at]
+	win := w.open.at(end)
 	e, placed, opens := win.newest[string(key)], placedInstead, len(win.waiting) == 0
 	switch {
 	case e != nil && o.compare(e.origin) < 0:
@@ -155,10 +152,7 @@ func (w *windows) advance() (quiet bool) {
 	for _, p := range w.partitions {
 		p.closed = max(p.closed, mark)
 	}
-	for len(w.open) > 0 && w.open[0].end <= mark {
-		w.release(w.open[0])
-		w.open[0], w.open = nil, w.open[1:]
-	}
+	w.closeUntil(mark)
 	return quiet
 }
 
@@ -171,7 +165,7 @@ func (w *windows) tick(passed time.Duration) {
 		p.silent += passed
 	}
 	quiet := w.advance()
-	w.open = slices.DeleteFunc(w.open, func(win *window) bool {
+	w.open.removeIf(func(win *window) bool {
 		stray := w.furthest != never && win.end > w.furthest+2*w.Window.Milliseconds()+leap
 		if win.due <= w.elapsed && (quiet || stray) {
 			w.release(win)
@@ -181,11 +175,12 @@ func (w *windows) tick(passed time.Duration) {
 }
 
 // closeAll is for the end of the input.
-func (w *windows) closeAll() {
-	for _, win := range w.open {
+func (w *windows) closeAll() { w.closeUntil(math.MaxInt64) }
+
+func (w *windows) closeUntil(mark instant) {
+	for win := w.open.takeEnded(mark); win != nil; win = w.open.takeEnded(mark) {
 		w.release(win)
 	}
-	w.open = nil
 }
 
 func (w *windows) release(win *window) {
@@ -206,7 +201,7 @@ func (w *windows) offsets() Offsets {
 			offsets[id] = p.next
 		}
 	}
-	for _, win := range w.open {
+	for _, win := range w.open.all {
 		for _, e := range win.waiting {
 			if e.offset < offsets[e.partition] {
 				offsets[e.partition] = e.offset
@@ -225,7 +220,7 @@ func (w *windows) revoke(ids []int32) Offsets {
 		}
 		delete(w.partitions, id)
 	}
-	for _, win := range w.open {
+	for _, win := range w.open.all {
 		win.waiting = slices.DeleteFunc(win.waiting, func(e *entry) bool {
 			gone := slices.Contains(ids, e.partition)
 			if gone {

@@ -3,6 +3,7 @@ package stream
 import (
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -141,8 +142,8 @@ func TestEventsFarAheadMakeNoneLate(t *testing.T) {
 				t.Fatalf("with strays %v, event %d is late", strays, i)
 			}
 		}
-		if len(w.open) > 2 {
-			t.Errorf("with strays %v, %d windows are open", strays, len(w.open))
+		if len(w.open.all) > 2 {
+			t.Errorf("with strays %v, %d windows are open", strays, len(w.open.all))
 		}
 		w.partition(0).behind = true
 		if w.tick(time.Minute); w.offsets()[0] != 90 {
@@ -194,6 +195,17 @@ func TestTheClockFollowsARealGap(t *testing.T) {
 	}
 	if len(w.ready) != 1 {
 		t.Errorf("%d results are out, want the first day's", len(w.ready))
+	}
+}
+
+func TestWindowsCloseInOrderWhateverOrderTheyOpenIn(t *testing.T) {
+	w := newWindows(runner.Timing{Window: time.Second, Lateness: 24 * time.Hour})
+	const seconds = 500
+	for _, second := range rand.New(rand.NewPCG(1, 2)).Perm(seconds) {
+		feed(w, 0, "a", int64(second))
+	}
+	if w.closeAll(); len(w.ready) != seconds || !slices.IsSortedFunc(w.ready, func(a, b *entry) int { return a.time.Compare(b.time) }) {
+		t.Errorf("%d results are out, want %d in order", len(w.ready), seconds)
 	}
 }
 
