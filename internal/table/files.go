@@ -43,8 +43,8 @@ func (s *filesSource) openParts(path string) (_ source, err error) {
 		return s.open(s.parts[0])
 	}
 	// Hive and Spark leave empty files for tasks that had no rows.
-	if slices.ContainsFunc(s.parts, func(p part) bool { return p.size > 0 }) {
-		s.parts = slices.DeleteFunc(s.parts, func(p part) bool { return p.size == 0 })
+	if slices.ContainsFunc(s.parts, func(p part) bool { return !p.isEmpty() }) {
+		s.parts = slices.DeleteFunc(s.parts, part.isEmpty)
 	}
 	for _, p := range s.parts {
 		s.total += p.size

@@ -19,6 +19,7 @@ func TestFolderAndGlobAreOneTable(t *testing.T) {
 	save(t, folder, "a.csv", "id,address\n1,a\n")
 	save(t, folder, "b.csv", "Address,id\nb,2\n")
 	save(t, folder, "c.csv", "")
+	save(t, folder, "c.csv.gz", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00")
 	save(t, folder, "_SUCCESS", "x")
 	save(t, folder, ".a.csv", "x")
 	save(t, folder, "~$a.csv", "x")

@@ -135,7 +135,9 @@ func (o *opener) scanJSON(in *input, l layout) error {
 			if !ok {
 				i = s.keys.add(string(key))
 			}
-			if next = i + 1; value.Type() != fastjson.TypeNull {
+			// Text stays text, and asking a string for its type would unescape it.
+			next = i + 1
+			if isText := s.keys.typed[i] && s.keys.columns[i].Type.kind == kindText; !isText && value.Type() != fastjson.TypeNull {
 				const exactDigits = 15
 				k := s.kindOf(value)
 				s.keys.widen(i, k, k == kindInteger && len(s.scratch) > exactDigits)

@@ -90,6 +90,13 @@ func openParquet(in *input, expect []string) (_ source, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a whole Parquet file: %w", err)
 	}
+	for _, group := range file.Metadata().RowGroups {
+		for i := range group.Columns {
+			if codec := group.Columns[i].MetaData.Codec; codec == annotation.LZO || codec == annotation.Lz4 {
+				return nil, fmt.Errorf("cannot read Hadoop's %v compression: write the file with Snappy, zstd or gzip", codec)
+			}
+		}
+	}
 	s := &parquetSource{input: in, groups: file.RowGroups(), total: file.NumRows()}
 	root := new(parquetField)
 	root.addChildren(file.Schema(), false)

@@ -19,6 +19,11 @@ type part struct {
 	partitions []partition
 }
 
+func (p part) isEmpty() bool {
+	const emptyGzip = 20 // bytes, fewer than with any text
+	return p.size == 0 || p.size == emptyGzip && filepath.Ext(p.path) == ".gz"
+}
+
 // partition is a folder named key=value, which stands for a column.
 type partition struct{ key, value string }
 
