@@ -25,6 +25,8 @@ type Graph struct {
 	members func() *postings // the rows of each serial
 	keyRows func() *postings // the rows of each key
 	rules   func() *rules
+
+	decidedRows func() map[uint64][]uint32
 }
 
 // rowTable has an item for each row in each array.
@@ -86,6 +88,7 @@ func (g *Graph) resetIndexes() {
 	}
 	g.members = lazily(g.ids.size, func() [][]uint32 { return [][]uint32{g.identity} })
 	g.keyRows = lazily(g.keys.size, func() [][]uint32 { return [][]uint32{g.key} })
+	g.decidedRows = sync.OnceValue(g.findDecidedRows)
 	g.rules = sync.OnceValue(func() *rules { return newRules(g, g.Rows()) })
 	for _, n := range g.nodes {
 		n.postings = lazily(n.size, func() [][]uint32 { return n.columns })

@@ -193,15 +193,42 @@ func (g *Graph) rowsNamed(name string) []uint32 {
 	if key := g.keys.find(name); key != 0 {
 		return g.keyRows().of(key)
 	}
-	digits, isHash := strings.CutPrefix(name, hashMark)
-	hash, err := strconv.ParseUint(digits, 16, 64)
-	if !isHash || len(digits) != 16 || err != nil {
+	hash, isHash := parseRowName(name)
+	if !isHash {
 		return nil
+	}
+	if found, isDecided := g.decidedRows()[hash]; isDecided {
+		return found
 	}
 	var found []uint32
 	for row, other := range g.hash {
 		if other == hash {
 			found = append(found, uint32(row))
+		}
+	}
+	return found
+}
+
+func parseRowName(name string) (hash uint64, isHash bool) {
+	digits, hasMark := strings.CutPrefix(name, hashMark)
+	hash, err := strconv.ParseUint(digits, 16, 64)
+	return hash, hasMark && len(digits) == 16 && err == nil
+}
+
+// findDecidedRows finds in one pass all the rows that decisions name by their hashes.
+func (g *Graph) findDecidedRows() map[uint64][]uint32 {
+	found := map[uint64][]uint32{}
+	for _, d := range g.DecisionList {
+		for _, key := range []string{d.A.Key, d.B.Key} {
+			name, _, _ := strings.Cut(key, copyMark)
+			if hash, isHash := parseRowName(name); isHash {
+				found[hash] = nil
+			}
+		}
+	}
+	for row, hash := range g.hash {
+		if rows, isDecided := found[hash]; isDecided {
+			found[hash] = append(rows, uint32(row))
 		}
 	}
 	return found
