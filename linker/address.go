@@ -104,8 +104,8 @@ func (a *addressLinker) borrow() *scratch {
 	return &scratch{matcher: matcher}
 }
 
-// gather lists each row's address, or the empty string where it is NULL.
-func (a *addressLinker) gather(s *scratch, input *rows.Batch) {
+// feed gives the matcher each row's address, or the empty string where it is NULL.
+func (a *addressLinker) feed(s *scratch, input *rows.Batch) {
 	s.texts, s.joined = s.texts[:0], s.joined[:0]
 	for row := range input.Len() {
 		text := input.Cell(row, a.parts[0])
@@ -119,14 +119,14 @@ func (a *addressLinker) gather(s *scratch, input *rows.Batch) {
 		}
 		s.texts = append(s.texts, text)
 	}
+	s.matcher.Feed(s.texts)
 }
 
 func (a *addressLinker) link(_ context.Context, input, results *rows.Batch, tally *Tally, _ *[]int) error {
 	s, counts := a.borrow(), &tally.Addresses[a.number]
 	defer a.idle.Put(s)
 	results.Reset(len(a.columns))
-	a.gather(s, input)
-	s.matcher.Feed(s.texts)
+	a.feed(s, input)
 	for row := range input.Len() {
 		if result := s.matcher.Next(); !a.appendRow(results, result, input, row) {
 			counts.Null++

@@ -62,12 +62,12 @@ func (r *ruledAddress) link(ctx context.Context, input, results *rows.Batch, tal
 	counts := &tally.Addresses[r.number]
 
 	// Linking comes first, since any rule's expression may read the results.
-	r.gather(s, input)
+	r.feed(s, input)
 	plain.Reset(len(r.columns))
 	s.items.Reset()
 	s.outcomes = s.outcomes[:0]
 	for row := range input.Len() {
-		result := s.matcher.Link(s.texts[row])
+		result := s.matcher.Next()
 		if !r.appendRow(plain, result, input, row) {
 			continue
 		}

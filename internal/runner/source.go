@@ -60,6 +60,9 @@ func (r *Runner) readPlaces(ctx context.Context, t Table) (_ *address.Builder, s
 	builder := address.NewBuilder(extraNames)
 	place := address.Row{Extra: make([]string, len(extra))}
 	err = r.eachRow(ctx, reader, "reading the library", func(row record) (err error) {
+		if given := row.at(id); given == headers.names[id] || slices.Contains(idHeader, given) {
+			return nil // a header again, as in files that were joined, or in a second language
+		}
 		place.Line, place.Address, place.Aliases = row.line, cell.Value(row.at(text)), cell.Value(row.at(aliases))
 		for level, column := range levels {
 			place.Fields[level] = cell.Part(row.at(column))
