@@ -23,6 +23,8 @@ const twinArgument = "twin"
 
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || os.Args[1] != twinArgument {
+		// Under -race, each twin would sleep for a second as it ends.
+		_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 		m.Run()
 	} else if err := Plain(context.Background(), os.Args[2:]); err != nil {
 		log.Fatal(err)
@@ -31,15 +33,27 @@ func TestMain(m *testing.M) {
 
 // TestOneAnswer holds every door of the built binary to the Go library's results, cell for cell.
 func TestOneAnswer(t *testing.T) {
-	trials := prepare(t)
+	type variant struct {
+		job           Job
+		flat, oneLine bool
+	}
+	trials, inputs, results := prepare(t), map[variant]Table{}, map[variant]Table{}
 	for _, door := range All {
+		var offered []variant
+		for _, trial := range trials {
+			v := variant{trial.job, door.flat, door.oneLine}
+			if _, known := inputs[v]; !known {
+				inputs[v], results[v] = trial.reference(t, door)
+			}
+			if door.Offers(v.job.Feature) {
+				offered = append(offered, v)
+			}
+		}
 		t.Run(door.Name, func(t *testing.T) {
 			t.Parallel()
 			site := siteFor(t, door)
-			for _, trial := range trials {
-				if door.Offers(trial.job.Feature) {
-					t.Run(string(trial.job.Feature), func(t *testing.T) { trial.check(t, door, site) })
-				}
+			for _, v := range offered {
+				t.Run(string(v.job.Feature), func(t *testing.T) { check(t, door, site, v.job, inputs[v], results[v]) })
 			}
 		})
 	}
@@ -129,8 +143,9 @@ func siteFor(t *testing.T, door Door) *Site {
 	return site
 }
 
-func (trial trial) check(t *testing.T, door Door, site *Site) {
-	input := Table{Columns: trial.input.Columns}
+// reference returns the trial's rows as the door carries them, and the library's results for those.
+func (trial trial) reference(t *testing.T, door Door) (input, results Table) {
+	input.Columns = trial.input.Columns
 	for _, row := range trial.input.Rows {
 		carried := make([]string, len(row))
 		for i, cell := range row {
@@ -140,15 +155,18 @@ func (trial trial) check(t *testing.T, door Door, site *Site) {
 	}
 	library, err := InMemory(t.Context(), trial.job, input)
 	must(t, err)
-	want := library.Results
-	if filled := slices.DeleteFunc(want.column(trial.filled), func(cell string) bool { return cell == Null }); len(filled) < len(input.Rows)/2 {
+	if filled := slices.DeleteFunc(library.Results.column(trial.filled), func(cell string) bool { return cell == Null }); len(filled) < len(input.Rows)/2 {
 		t.Fatalf("only %d rows of %d have a %s", len(filled), len(input.Rows), trial.filled)
 	}
+	return input, library.Results
+}
+
+func check(t *testing.T, door Door, site *Site, job Job, input, want Table) {
 	if door.Name == "udf" {
-		want = asMaps(trial.job, input, want)
+		want = asMaps(job, input, want)
 	}
 
-	session, err := door.Open(t.Context(), site, trial.job)
+	session, err := door.Open(t.Context(), site, job)
 	must(t, err)
 	defer func() { must(t, session.Close()) }()
 	must(t, session.Load(input))
@@ -157,7 +175,7 @@ func (trial trial) check(t *testing.T, door Door, site *Site) {
 	compare(t, door, session, input, want)
 
 	// A twin that did less would make the benchmark's budget too small.
-	if trial.job.Feature == Organisations {
+	if job.Feature == Organisations {
 		t.Run("twin", func(t *testing.T) {
 			_, err := session.Copy(want)
 			must(t, err)

@@ -54,7 +54,7 @@ func readParquet(file *os.File, emit func([]string) error) error {
 // parquetWriter writes optional strings and doubles. The file has its columns in order of name.
 type parquetWriter struct {
 	out     io.Writer
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	leaves  []int // each column's position in the file
 	numeric []bool
 	batch   []parquet.Row
@@ -82,7 +82,7 @@ func (w *parquetWriter) begin(columns []string) error {
 		w.batch = append(w.batch, make(parquet.Row, len(columns)))
 	}
 	w.numeric = scores(columns)
-	w.file = parquet.NewWriter(w.out, parquet.NewSchema("rows", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
+	w.file = parquet.NewGenericWriter[any](w.out, parquet.NewSchema("rows", group), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
 	return nil
 }
 
