@@ -29,7 +29,7 @@ const (
 // FileReading says how to read a file. It is exported so that huma sees its fields where it is embedded.
 type FileReading struct {
 	Encoding string `json:"encoding,omitempty" doc:"Of a text file, such as gb18030. The default is UTF-8."`
-	Sheet    string `json:"sheet,omitempty" doc:"Of a workbook. The default is the first visible one."`
+	Sheet    string `json:"sheet,omitempty" doc:"Of a workbook. The default is the first visible one that is not empty."`
 	NoHeader bool   `json:"no_header,omitempty" doc:"The first row is data. The columns are then column_1, column_2 and so on."`
 }
 

@@ -74,7 +74,7 @@ func TestFilePage(t *testing.T) {
 
 func TestFaultsAreWordedInChinese(t *testing.T) {
 	p := start(t, consoleConfig()).browse(t, "file", "zh-CN")
-	p.Upload("[type=file]", saveBytes(t, "locked.xlsx", "no archive"))
+	p.Upload("[type=file]", saveBytes(t, "locked.xlsx", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"))
 	p.Wait("[role=alert]", "设有密码")
 	p.Click("#leave")
 	p.Upload("[type=file]", saveBytes(t, "ragged.csv", "id,address\n1,a\n2,b\n3,c,d\n"))
@@ -112,6 +112,8 @@ func TestFilePageTakesADropAndASheet(t *testing.T) {
 	check(t, book.SetSheetRow("订单", "A2", &[]string{"南京", "梧桐雅苑3-2-501"}))
 	check(t, book.SaveAs(path))
 	p.Upload("[type=file]", path)
+	p.Wait("td", "梧桐雅苑3-2-501")
+	p.Choose("#sheet", "Sheet1")
 	p.Wait("[role=alert]", "This sheet is empty")
 	p.Screenshot("file-empty-sheet")
 	p.Choose("#sheet", "订单")

@@ -21,7 +21,7 @@ const t = texts({
   cancel: ['Cancel', '取消'],
   encoding: ['Text encoding', '文字编码'],
   sheet: ['Sheet', '工作表'],
-  firstSheet: ['The first', '第一个'],
+  firstSheet: ['The first with rows', '第一个非空的'],
   noHeader: ['The first row is data, not headings', '第一行是数据，不是表头'],
   address: ['Tick the column that holds the address. If it is spread over several, tick them all.', '请勾选地址所在的列。若地址分在几列中，请全部勾选。'],
   org: ['Tick the column that holds the company name.', '请勾选企业名称所在的列。'],
