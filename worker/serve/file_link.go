@@ -198,7 +198,7 @@ func (s *Server) linkFile(u *upload, request fileLinking) error {
 		}
 	}
 	r := runner.Runner{Threads: s.library.runner.Threads, Log: s.log.Writer()}
-	return r.LinkLoaded(u.life, config, &watchedFile{Reader: input, upload: u}, job, u.count)
+	return r.LinkLoaded(u.life, config, &watchedFile{Reader: input, upload: u, maxBytes: s.config.MaxFileBytes}, job, u.count)
 }
 
 // configure points one of the job's sections at a file's columns.
@@ -233,11 +233,12 @@ func (f *fileLinking) configure(e *edition, names []string) (linker.Config, erro
 	return config, nil
 }
 
-// watchedFile notes how far reading has come.
+// watchedFile notes how far reading has come, and stops a file that unpacks beyond its limit.
 type watchedFile struct {
 	table.Reader
-	upload *upload
-	rows   int
+	upload          *upload
+	rows            int
+	bytes, maxBytes int64
 }
 
 func (f *watchedFile) Read(batch *rows.Batch) error {
@@ -246,6 +247,9 @@ func (f *watchedFile) Read(batch *rows.Batch) error {
 	}
 	if f.rows += batch.Len(); f.rows > maxFileRows {
 		return fmt.Errorf("a file may have %d rows: split it, or use guiyi link", maxFileRows)
+	}
+	if f.bytes += int64(len(batch.Bytes())); f.bytes > maxUnpacking*f.maxBytes {
+		return fileTooLarge(f.maxBytes)
 	}
 	if done, total := f.Progress(); total > 0 {
 		f.upload.mutex.Lock()

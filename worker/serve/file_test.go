@@ -3,7 +3,9 @@ package serve
 import (
 	"archive/zip"
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -180,6 +182,14 @@ func TestFilesAreBoundedPrivateAndDeleted(t *testing.T) {
 	check(t, err)
 	check(t, archive.Close())
 	s.expect(t, http.StatusRequestEntityTooLarge, "/v1/files?format=xlsx", packed.String())
+	s.expect(t, http.StatusRequestEntityTooLarge, "/v1/files?format=csv", packed.String())
+	packed.Reset()
+	zipped := gzip.NewWriter(&packed)
+	_, err = zipped.Write([]byte("id,address\n" + strings.Repeat("1,南京\n", 10_000)))
+	check(t, errors.Join(err, zipped.Close()))
+	path, status := s.linkUpload(t, packed.String(), "csv")
+	contains(t, status.Problem, "8 times that unpacked")
+	s.uploads.remove(filepath.Base(path))
 	for range maxUploads {
 		s.expect(t, http.StatusCreated, "/v1/files?format=csv", "a")
 	}

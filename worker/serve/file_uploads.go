@@ -19,7 +19,7 @@ const (
 	// uploadLife is how long a file is kept after the last request about it.
 	uploadLife   = 30 * time.Minute
 	uploadFolder = "guiyi-upload-"
-	// maxUnpacking is how many times the limit on a file a workbook may hold, unpacked.
+	// maxUnpacking is how many times the limit on a file it may hold, unpacked.
 	maxUnpacking = 8
 )
 
@@ -130,7 +130,7 @@ func (all *uploads) close() {
 }
 
 func fileTooLarge(limit int64) *refusal {
-	return refusef(http.StatusRequestEntityTooLarge, "a file may have %d bytes, and a workbook %d times that unpacked: split it, use guiyi link, or raise the server's --max-file-bytes", limit, maxUnpacking)
+	return refusef(http.StatusRequestEntityTooLarge, "a file may have %d bytes, and %d times that unpacked: split it, use guiyi link, or raise the server's --max-file-bytes", limit, maxUnpacking)
 }
 
 // save stores the file's bytes.
@@ -145,7 +145,7 @@ func (u *upload) save(body io.Reader, limit int64) *refusal {
 		return refusef(http.StatusRequestTimeout, "the file did not arrive within %d times the server's --timeout", fileTimeouts)
 	case err != nil:
 		return refusef(http.StatusInternalServerError, "storing the file: %s", u.explain(err))
-	case size > limit || u.format == "xlsx" && unpacksBeyond(u.path(), maxUnpacking*uint64(limit)):
+	case size > limit || unpacksBeyond(u.path(), maxUnpacking*uint64(limit)): // a workbook is read as one, whatever its name
 		return fileTooLarge(limit)
 	}
 	return nil
