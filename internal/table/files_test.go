@@ -42,9 +42,6 @@ func TestContainersAreKnownUnderAnyName(t *testing.T) {
 		must(t, os.Rename(filepath.Join(folder, written), filepath.Join(folder, name)))
 		equal(t, read(t, Spec{Location: filepath.Join(folder, name)}), small)
 		equal(t, read(t, Spec{Location: folder}), small)
-		if readError(t, Spec{Location: filepath.Join(folder, name), ByName: true}) == nil {
-			t.Errorf("%s was read though it is %s", name, written)
-		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,13 +46,10 @@ func (o *opener) layout(p part, s signature) (layout, error) {
 	if s.refusal != "" {
 		return layout{}, errors.New(s.refusal)
 	}
-	l, err := layoutOf(p.path, o.spec.Format)
-	if o.spec.ByName && (s.gzip && !l.gzip || s.format != "" && s.layout != l) {
-		return l, fmt.Errorf("the file is really %s: give it that extension", cmp.Or(s.format, "gz"))
-	}
 	if o.spec.Format == "" && s.format != "" {
 		return s.layout, nil
 	}
+	l, err := layoutOf(p.path, o.spec.Format)
 	l.gzip = l.gzip || s.gzip
 	switch ext := extension(p.path); {
 	case err != nil || l.format != "":

@@ -44,9 +44,6 @@ type Spec struct {
 	Version *string
 	// Steady makes reading fail with [ErrChanged] if one of the files changes meanwhile.
 	Steady bool
-	// ByName refuses a file that is a workbook, Parquet or gzip under another name,
-	// for callers that bound what a file unpacks to by its extension.
-	ByName bool
 
 	held      *heldTable // set by AtOneMoment
 	unchecked bool       // set by ReadEvents, whose caller sets bad lines aside
