@@ -44,7 +44,7 @@ func isPlaceholder(text string) bool {
 // also stand for none, and 501.0 is 501.
 func Part(text string) string {
 	// Most parts begin and end with a Chinese character.
-	if len(text) > len("(null)") && isHan(text[0]) && isHan(text[len(text)-3]) {
+	if len(text) > len("(null)") && startsWithHan(text) && startsWithHan(text[len(text)-3:]) {
 		return text
 	}
 	if text = wholeNumber(Value(text)); text == "0" || text == "NA" {
@@ -53,8 +53,10 @@ func Part(text string) string {
 	return text
 }
 
-// isHan reports whether a byte of UTF-8 starts a character from U+4000 to U+9FFF.
-func isHan(b byte) bool { return 0xe4 <= b && b <= 0xe9 }
+// startsWithHan takes three bytes or more, and any character from U+4000 to U+9FFF for Chinese.
+func startsWithHan(text string) bool {
+	return 0xe4 <= text[0] && text[0] <= 0xe9 && !utf8.RuneStart(text[1]) && !utf8.RuneStart(text[2])
+}
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
