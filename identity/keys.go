@@ -188,7 +188,8 @@ func (k *keyIndex) near(key uint32, when int64, times []int64) []uint32 {
 	case when == noTime || times[rows[len(rows)-1]] <= noTime:
 		return rows[firstFrom(rows, noTime, times):]
 	}
-	return rows[firstFrom(rows, max(when-k.gapSeconds(), noTime+1), times):firstFrom(rows, when+k.gapSeconds()+1, times)]
+	rows = rows[firstFrom(rows, max(when-k.gapSeconds(), noTime+1), times):]
+	return rows[:firstFrom(rows, when+k.gapSeconds()+1, times)]
 }
 
 // firstFrom returns how many of the rows, which are in the order of time, come before when.
