@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/guiyi/guiyi/identity/ids"
-	"github.com/guiyi/guiyi/internal/snapshot"
 )
 
 // isSound reports whether every position in a stored graph lies within what it
@@ -47,13 +46,18 @@ func (d *dictionary) isSound() bool {
 	if len(d.ends) == 0 {
 		return len(d.bytes) == 0 && len(d.slots) == 0
 	}
+	for number := 1; number < len(d.ends); number++ {
+		if d.ends[number] <= d.ends[number-1] { // no text is empty
+			return false
+		}
+	}
 	var used, numbered, highest uint32
 	for _, slot := range d.slots {
 		used, numbered, highest = used+bit(slot != 0), numbered+bit(uint32(slot) != 0), max(highest, uint32(slot))
 	}
 	// A probe ends only at an empty slot.
 	return int(used) == len(d.ends)-1 && numbered == used && highest == used && (used == 0 || int(used) < len(d.slots)) &&
-		snapshot.Divides(d.ends, len(d.bytes))
+		d.ends[len(d.ends)-1] == uint64(len(d.bytes))
 }
 
 func (r *registry) isSound() bool {
