@@ -15,6 +15,8 @@ const (
 	leap = 10 * 60 * 1000
 	// leapWitnesses is how many events in a row it takes to move a clock further.
 	leapWitnesses = 8
+	// leapSettles is the number of events after which a leap can no longer be disputed.
+	leapSettles = 1000
 )
 
 // clock is the time that a partition has reached. No event moves it alone, since its date may be wrong.
@@ -38,9 +40,12 @@ func (c *clock) observe(t, furthest, window instant) {
 }
 
 // jump is the start of the stream's clock, or a step of more than a leap.
-type jump struct{ from, to instant }
+type jump struct {
+	from, to instant
+	observed int64 // the count of events by then
+}
 
-var noJump = jump{never, never}
+var noJump = jump{from: never, to: never}
 
 // partition is how far one partition has come.
 type partition struct {

@@ -28,6 +28,7 @@ type consumer struct {
 	counts     Counts
 	key, cells []byte
 	wall       instant
+	dispute    dispute
 }
 
 // do runs one step at a time, and then writes what it has let out. The first failure is final.
@@ -78,13 +79,17 @@ func (c *consumer) Consume(records []Record) error {
 			p := c.windows.partition(r.Partition)
 			p.next = r.Offset + 1
 			c.counts.Read++
-			if err := c.take(p, r); err != nil {
-				c.counts.Malformed++
-				c.dead.add(r, reasonMalformed, err.Error())
-			}
+			c.consume(p, r)
 		}
 		return nil
 	})
+}
+
+func (c *consumer) consume(p *partition, r *Record) {
+	if err := c.take(p, r); err != nil {
+		c.counts.Malformed++
+		c.dead.add(r, reasonMalformed, err.Error())
+	}
 }
 
 // take returns the fault of a malformed event.
@@ -100,7 +105,9 @@ func (c *consumer) take(p *partition, r *Record) error {
 	t, err := d.readTime()
 	timed := err == nil && !t.IsZero()
 	if timed {
-		c.windows.doubt(t.UnixMilli(), c.wall)
+		if c.windows.doubt(t.UnixMilli(), c.wall); c.divert(p, r, t.UnixMilli()) {
+			return nil
+		}
 	}
 	future := timed && c.isFuture(t.UnixMilli())
 	switch {
@@ -164,6 +171,10 @@ func (c *consumer) Revoke(partitions []int32) (Offsets, error) {
 // checkpoint makes all that has been written durable, and only then reads the offsets.
 func (c *consumer) checkpoint(read func() Offsets) (offsets Offsets, err error) {
 	err = c.do(func() error {
+		c.takeHeld()
+		if err := c.send(); err != nil {
+			return err
+		}
 		if err := c.results.flush(c.ctx); err != nil {
 			return err
 		}
@@ -178,7 +189,7 @@ func (c *consumer) checkpoint(read func() Offsets) (offsets Offsets, err error) 
 
 // finish writes the open windows, and completes the outputs.
 func (c *consumer) finish() error {
-	if err := c.do(func() error { c.windows.closeAll(); return nil }); err != nil {
+	if err := c.do(func() error { c.takeHeld(); c.windows.closeAll(); return nil }); err != nil {
 		return err
 	}
 	if err := c.dead.finish(c.ctx); err != nil {

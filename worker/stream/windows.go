@@ -76,6 +76,18 @@ func (w *windows) doubt(t, wall instant) {
 	if w.observed >= leapWitnesses && (w.jump.to <= wall+leap || t > wall+leap || t < w.jump.from-w.Lateness.Milliseconds()) {
 		return
 	}
+	w.takeJumpBack()
+}
+
+// disputes reports whether an event at t is late only because of a recent leap, and is far behind where that landed.
+// One such event is a straggler after a real gap, but a run of them is the stream going on after strays.
+func (w *windows) disputes(p *partition, t instant) bool {
+	j := w.jump
+	return j.from != never && w.observed-j.observed < leapSettles && w.Window > 0 &&
+		j.from-w.Lateness.Milliseconds() <= t && t < j.to-w.Window.Milliseconds()-leap && w.endOf(t) <= p.closed
+}
+
+func (w *windows) takeJumpBack() {
 	w.furthest, w.jump = w.jump.from, noJump
 	for _, p := range w.partitions {
 		p.now, p.closed = min(p.now, w.furthest), min(p.closed, w.furthest-w.Lateness.Milliseconds())
@@ -89,11 +101,17 @@ func (w *windows) observe(p *partition, t time.Time) {
 	w.observed++
 	if p.observe(t.UnixMilli(), w.furthest, w.Window.Milliseconds()); p.now != before {
 		if p.now > w.furthest+w.Window.Milliseconds()+leap {
-			w.jump = jump{from: w.furthest, to: p.now}
+			w.jump = jump{from: w.furthest, to: p.now, observed: w.observed}
 		}
 		w.furthest = max(w.furthest, p.now)
 		w.advance()
 	}
+}
+
+// endOf returns the end of the window that holds t.
+func (w *windows) endOf(t instant) instant {
+	size := w.Window.Milliseconds()
+	return t - (t%size+size)%size + size
 }
 
 // placement is what became of an event.
@@ -113,8 +131,8 @@ func (w *windows) place(p *partition, key []byte, o origin) (*entry, placement) 
 		w.ready = append(w.ready, e)
 		return e, placedFirst
 	}
-	t, size := o.time.UnixMilli(), w.Window.Milliseconds()
-	end := t - (t%size+size)%size + size
+	t := o.time.UnixMilli()
+	end := w.endOf(t)
 	if end <= p.closed {
 		return nil, placedLate
 	}
