@@ -18,11 +18,10 @@ const (
 // compare fills the run's own table of changes.
 func (s *session) compare() (all []Changes) {
 	pending := s.pending()
-	s.drop(pending)
 	s.exec("CREATE TABLE " + pending.String() + " (" + changesColumns + ")")
 	s.hide(pending)
 	s.expire(pending)
-	if !s.isOurs() || !s.canRead() {
+	if !s.canRead() {
 		return nil
 	}
 	c := comparison{Staging: s.Staging, published: s.model()}
@@ -175,6 +174,8 @@ func (s *session) publishChanges() string {
 	if !ask[bool](s, "SELECT relrowsecurity FROM pg_class WHERE oid = to_regclass($1)", s.target().String()) {
 		s.grant("SELECT", table, s.grantees(s.target(), "SELECT"))
 	}
-	s.exec("INSERT INTO " + table.String() + " TABLE " + s.pending().String())
+	if s.exists(s.pending()) {
+		s.exec("INSERT INTO " + table.String() + " TABLE " + s.pending().String())
+	}
 	return table.String()
 }

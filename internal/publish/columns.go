@@ -41,6 +41,9 @@ func definitions(columns []Column) string { return joinEach(columns, Column.defi
 // reshape returns the columns that the output will have, and the ALTER TABLE
 // clauses that give them to it.
 func (s *session) reshape(want []Column) (layout []Column, clauses []string) {
+	if !s.exists(s.target()) {
+		return addMissing(nil, nil, want)
+	}
 	old := s.columnsOf(s.target())
 	if s.Partition.Column != "" {
 		return s.widen(old, want)

@@ -28,6 +28,9 @@ func keyIndex(table relation) relation {
 }
 
 func (s *session) indexesOf(table relation) []index {
+	if !ask[bool](s, "SELECT relhasindex FROM pg_class WHERE oid = to_regclass($1)", table.String()) {
+		return nil // without planning the query below
+	}
 	return list(s, pgx.RowToStructByPos[index], `
 		SELECT relname::text, CASE WHEN indisunique THEN 'UNIQUE' ELSE '' END, definition,
 			(row_number() OVER (PARTITION BY indisunique, definition ORDER BY relname))::text,
@@ -52,7 +55,7 @@ func (s *session) hasUniqueKey(table relation) bool { return len(s.keyIndexes(ta
 // and no others, and says whether it has them. The key is indexed in any case.
 func (s *session) indexLike(source, model relation) (alike bool) {
 	var wanted []index
-	if alike = s.isSwappable(model) && slices.Equal(s.columnsOf(source), s.columnsOf(model)); alike {
+	if alike = s.exists(model) && slices.Equal(s.columnsOf(source), s.columnsOf(model)) && s.isSwappable(model); alike {
 		wanted = s.indexesOf(model)
 	}
 	for _, had := range s.indexesOf(source) {

@@ -95,7 +95,15 @@ type Staging struct {
 	Columns   []Column `json:"columns"`
 	Overwrite bool     `json:"overwrite"`
 
-	temporary bool // no table may be made in Schema
+	temporary bool      // no table may be made in Schema
+	alone     *progress // nil for a run of the fleet
+}
+
+// progress stands in for the table of shards while all steps share one
+// transaction. Making a table costs a small run more than its rows do.
+type progress struct {
+	figures []Figures // of each shard
+	seal    *seal
 }
 
 // Report is what a run would change, or has changed.

@@ -274,6 +274,43 @@ func TestNobodyGainsAccess(t *testing.T) {
 	db.want("SELECT 1 FROM out_changes UNION ALL SELECT 1 FROM "+st.previous().String(), "")
 }
 
+func TestFirstRunMakesAnOrdinaryTable(t *testing.T) {
+	for name, run := range map[string]func(database){
+		"fleet": func(db database) { db.refresh("1,a,X", "2,b,Y") },
+		"alone": func(db database) { db.alone(nil, "1,a,X 2,b,Y") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			db := newDatabase(t, "")
+			reader := db.role("reader")
+			db.run("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO " + reader + "; CREATE TABLE usual ()")
+			run(db)
+			db.want("TABLE out", "(1,a,X) (2,b,Y)")
+			const traits = "SELECT relowner, reloptions, ARRAY(SELECT unnest(relacl)::text ORDER BY 1) FROM pg_class WHERE relname = "
+			db.want(traits+"'out'", db.ask(traits+"'usual'"))
+			db.want("SELECT obj_description('out'::regclass) = '"+ownMark+"', has_table_privilege('"+reader+"', 'out_changes', 'SELECT')", "(t,t)")
+			db.want("SELECT indexname FROM pg_indexes WHERE tablename = 'out'", "("+keyIndex(relation{"public", "out"}).name+")")
+			db.want(sideTables, "(guiyi_ledger)")
+		})
+	}
+}
+
+func TestFirstRunShowsAnOlderSnapshotNoPartOfItsRows(t *testing.T) {
+	db := newDatabase(t, "")
+	st, reader := db.begin(), db.another()
+	for shard, text := range []string{"1,a,X", "2,b,Y"} {
+		if shard == 1 {
+			reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+		}
+		_, err := load(t.Context(), db, st, shard, text)
+		must(t, err)
+	}
+	_, err := st.Seal(t.Context(), db, 2)
+	must(t, err)
+	db.publish(st)
+	reader.want("TABLE out", "")
+	db.want("TABLE out", "(1,a,X) (2,b,Y)")
+}
+
 func TestRolesWithFewRights(t *testing.T) {
 	db := newDatabase(t, outTable+"REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE VIEW v AS TABLE out")
 	role := db.role("etl")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -34,7 +35,11 @@ func (st Staging) Publish(ctx context.Context, tx pgx.Tx) (report Report, err er
 		report = s.seal(sealed.Report.Figures)
 		report.Held = nil
 		staged := newRows{s.staged(), report.Figures.Rows, s.visibilityOf(st)}
-		fresh := s.createTarget()
+		if !s.isOurs() && s.owns(s.ledger()) {
+			s.exec("DELETE FROM " + s.ledger().String()) // of an earlier table of this name
+		}
+		adopted := s.adopt(staged)
+		fresh := adopted || s.createTarget()
 		if s.clearChanges(); s.Guard != nil {
 			report.Table = s.publishChanges()
 		}
@@ -46,8 +51,9 @@ func (st Staging) Publish(ctx context.Context, tx pgx.Tx) (report Report, err er
 		if s.Run != "" && !fresh {
 			next.Previous = &entry{Run: last.Run, Report: last.Report}
 		}
-		s.record(next)
-		s.replace(staged, next.Previous != nil)
+		if s.record(next); !adopted {
+			s.replace(staged, next.Previous != nil)
+		}
 	})
 	return report, err
 }
@@ -80,9 +86,6 @@ func (st Staging) Rollback(ctx context.Context, tx pgx.Tx, instead *Staging) err
 // whether that place is new. A new table gets the default privileges.
 func (s *session) createTarget() (fresh bool) {
 	target := s.target()
-	if !s.isOurs() && s.owns(s.ledger()) {
-		s.exec("DELETE FROM " + s.ledger().String()) // of an earlier table of this name
-	}
 	if fresh = !s.exists(target); fresh {
 		by := ""
 		if s.Partition.Column != "" {
@@ -135,6 +138,11 @@ type newRows struct {
 	table   relation
 	count   int64 // roughly
 	visible visibility
+}
+
+// patience is how long to wait for others: about as long as copying the rows would take.
+func (r newRows) patience() time.Duration {
+	return 500*time.Millisecond + time.Duration(r.count)*5*time.Microsecond
 }
 
 // replace uses up the new rows' table, in the cheapest way that shows no reader

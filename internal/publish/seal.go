@@ -23,8 +23,8 @@ func (st Staging) Seal(ctx context.Context, db DB, shards int) (report Report, e
 			return
 		}
 		s.needStaging()
-		parts := list(s, pgx.RowTo[Figures], "SELECT figures FROM "+s.shards().String()+" WHERE shard BETWEEN 0 AND $1 ORDER BY shard", shards-1)
-		if all := ask[int](s, "SELECT count(*) FROM "+s.shards().String()+" WHERE shard >= 0"); len(parts) != shards || all != shards {
+		parts, all := s.figuresOf(shards)
+		if len(parts) != shards || all != shards {
 			s.fail(fmt.Errorf("the run has %d shards, but %d are staged", shards, all))
 		}
 		var figures Figures
@@ -32,12 +32,23 @@ func (st Staging) Seal(ctx context.Context, db DB, shards int) (report Report, e
 			figures.Add(part)
 		}
 		figures.Trim()
-		s.try(func() { s.evict(everyShard) })
-		s.hide(s.staged())
-		s.hide(s.shards())
+		if s.alone == nil {
+			s.try(func() { s.evict(everyShard) })
+			s.hide(s.staged())
+			s.hide(s.shards())
+		}
 		report = s.seal(figures)
 	})
 	return report, err
+}
+
+// figuresOf returns the figures of the first shards, and how many are in.
+func (s *session) figuresOf(shards int) (parts []Figures, all int) {
+	if s.alone != nil {
+		return s.alone.figures, len(s.alone.figures)
+	}
+	parts = list(s, pgx.RowTo[Figures], "SELECT figures FROM "+s.shards().String()+" WHERE shard BETWEEN 0 AND $1 ORDER BY shard", shards-1)
+	return parts, ask[int](s, "SELECT count(*) FROM "+s.shards().String()+" WHERE shard >= 0")
 }
 
 // seal does its work again only if other rows were published since.
@@ -51,14 +62,24 @@ func (s *session) seal(figures Figures) Report {
 	if s.Guard != nil {
 		report.Before = s.baseline()
 		report.Held = s.Guard.Check(report.Before, figures)
-		if report.Changes = s.compare(); !s.temporary {
-			report.Table = s.pending().String()
+		// A first run is never held, and has nothing to be compared with.
+		if s.drop(s.pending()); s.isOurs() {
+			if report.Changes = s.compare(); !s.temporary {
+				report.Table = s.pending().String()
+			}
 		}
 	}
-	s.exec("INSERT INTO "+s.shards().String()+" VALUES (-1, $1) ON CONFLICT (shard) DO UPDATE SET figures = excluded.figures", seal{report, against})
+	if s.alone != nil {
+		s.alone.seal = &seal{report, against}
+	} else {
+		s.exec("INSERT INTO "+s.shards().String()+" VALUES (-1, $1) ON CONFLICT (shard) DO UPDATE SET figures = excluded.figures", seal{report, against})
+	}
 	return report
 }
 
 func (s *session) sealed() *seal {
+	if s.alone != nil {
+		return s.alone.seal
+	}
 	return ask[*seal](s, "SELECT figures FROM "+s.shards().String()+" WHERE shard = -1")
 }

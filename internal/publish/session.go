@@ -236,7 +236,5 @@ func (s *session) comment(r relation) string {
 }
 
 func (s *session) drop(tables ...relation) {
-	for _, table := range tables {
-		s.exec("DROP TABLE IF EXISTS " + table.String())
-	}
+	s.exec("DROP TABLE IF EXISTS " + joinEach(tables, relation.String))
 }

@@ -29,6 +29,9 @@ func refusef(format string, args ...any) error { return Refusal{fmt.Errorf(forma
 // rows beside it. Without a Plan.Run, db must be the transaction of all later steps.
 func Stage(ctx context.Context, db DB, name pgx.Identifier, columns []Column, overwrite bool, plan Plan) (Staging, error) {
 	st := Staging{Plan: plan, Table: name[len(name)-1], Columns: columns, Overwrite: overwrite}
+	if plan.Run == "" {
+		st.alone = new(progress)
+	}
 	all := append(slices.Clone(name), plan.Partition.Column)
 	for _, column := range columns {
 		all = append(all, column.Name)
@@ -77,6 +80,9 @@ func (s *session) findSchema(name pgx.Identifier) {
 }
 
 func (s *session) checkReplaceable() {
+	if !s.exists(s.target()) {
+		return
+	}
 	var kind string
 	var inherited, guarded bool
 	s.scan(`
@@ -120,11 +126,14 @@ func (s *session) layout() []Column {
 func (s *session) createStaging(layout []Column) {
 	staged, shards := s.staged(), s.shards()
 	s.exec("CREATE TABLE " + staged.String() + " (" + definitions(layout) + ") WITH (autovacuum_enabled = off)")
-	s.exec("CREATE TABLE " + shards.String() + " (shard integer PRIMARY KEY, figures json NOT NULL, frozen boolean)")
 	if by := s.Partition; by.Column != "" {
 		s.exec("ALTER TABLE " + staged.String() + " ALTER " + quote(by.Column) + " SET DEFAULT " + literal(by.Value))
 		s.constrain(staged)
 	}
+	if s.alone != nil {
+		return // no other session will ever see the table by this name
+	}
+	s.exec("CREATE TABLE " + shards.String() + " (shard integer PRIMARY KEY, figures json NOT NULL, frozen boolean)")
 	// Workers may have roles of their own: whoever could insert into the output can load.
 	writers := s.grantees(s.target(), "INSERT")
 	if !s.exists(s.target()) {
@@ -132,9 +141,7 @@ func (s *session) createStaging(layout []Column) {
 	}
 	for _, table := range []relation{staged, shards} {
 		s.revokeAll(table)
-		if s.Run != "" {
-			s.grant("INSERT", table, writers)
-		}
+		s.grant("INSERT", table, writers)
 		s.expire(table)
 	}
 }
@@ -149,6 +156,12 @@ func (s *session) constrain(table relation) {
 // is in already. Shards are numbered from 0. Figures is called once the rows are read.
 func (st Staging) Load(ctx context.Context, db DB, shard int, text io.Reader, figures func() Figures) (loaded bool, err error) {
 	err = st.in(ctx, db, func(s *session) {
+		if s.alone != nil {
+			if loaded = shard >= len(s.alone.figures); loaded && s.copyIn(text, true) {
+				s.alone.figures = append(s.alone.figures, figures())
+			}
+			return
+		}
 		s.lockShard(shard)
 		record := "INSERT INTO " + s.shards().String() + " VALUES ($1, $2, $3)"
 		// A trial insert, since a worker's role need not be able to read.
@@ -156,14 +169,7 @@ func (st Staging) Load(ctx context.Context, db DB, shard int, text io.Reader, fi
 			return
 		}
 		_, joined := db.(pgx.Tx)
-		options, frozen := "", s.Run == "" || joined && s.startAfresh()
-		if frozen {
-			options = " (FREEZE)" // every snapshot sees such rows, however old
-		}
-		if s.err == nil {
-			_, s.err = s.tx.Conn().PgConn().CopyFrom(ctx, text, "COPY "+s.staged().String()+" ("+names(s.Columns)+") FROM STDIN"+options)
-		}
-		if s.err == nil {
+		if frozen := joined && s.startAfresh(); s.copyIn(text, frozen) {
 			s.exec(record, shard, figures(), frozen)
 			loaded = true
 		}
@@ -175,6 +181,17 @@ func (st Staging) Load(ctx context.Context, db DB, shard int, text io.Reader, fi
 		err = refusef("a row's %s is not %s, the partition being written: keep such rows out with the input's where", st.Partition.Column, st.Partition.Value)
 	}
 	return loaded && err == nil, err
+}
+
+func (s *session) copyIn(text io.Reader, frozen bool) (done bool) {
+	options := ""
+	if frozen {
+		options = " (FREEZE)" // every snapshot sees such rows, however old
+	}
+	if s.err == nil {
+		_, s.err = s.tx.Conn().PgConn().CopyFrom(s.ctx, text, "COPY "+s.staged().String()+" ("+names(s.Columns)+") FROM STDIN"+options)
+	}
+	return s.err == nil
 }
 
 // startAfresh lets the first shard be frozen, by taking the table for this
@@ -202,7 +219,7 @@ const (
 
 func (s *session) visibilityOf(st Staging) visibility {
 	switch {
-	case ask[bool](s, "SELECT coalesce(bool_and(frozen), true) FROM "+st.shards().String()+" WHERE shard >= 0"):
+	case st.alone != nil || ask[bool](s, "SELECT coalesce(bool_and(frozen), true) FROM "+st.shards().String()+" WHERE shard >= 0"):
 		return always
 	case ask[bool](s, "SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 AND classid::bigint = $1 AND pid = pg_backend_pid())", st.lockClass()):
 		return sinceCommit
@@ -238,7 +255,7 @@ func (s *session) evict(shard int) {
 	}
 }
 
-// Loaded returns the shards that are in, in order.
+// Loaded returns the shards of a run of the fleet that are in, in order.
 func (st Staging) Loaded(ctx context.Context, db DB) (shards []int, err error) {
 	err = st.in(ctx, db, func(s *session) {
 		s.needStaging()
@@ -248,7 +265,7 @@ func (st Staging) Loaded(ctx context.Context, db DB) (shards []int, err error) {
 }
 
 func (s *session) needStaging() {
-	if !s.exists(s.shards()) || !s.exists(s.staged()) {
+	if s.alone == nil && !s.exists(s.shards()) || !s.exists(s.staged()) {
 		s.fail(ErrGone)
 	}
 }

@@ -35,8 +35,7 @@ func (s *session) isSwappable(table relation) bool {
 
 // swap renames the new rows into the table's place, or changes nothing that readers see and returns false.
 func (s *session) swap(rows newRows, table relation, keep bool) (done bool) {
-	// Waiting is worth about as much time as copying would take.
-	source, patience := rows.table, 500*time.Millisecond+time.Duration(rows.count)*5*time.Microsecond
+	source, patience := rows.table, rows.patience()
 	if rows.visible == sinceCommit || !s.isOwnTable(table) || !s.indexLike(source, table) {
 		return false
 	}
@@ -59,6 +58,40 @@ func (s *session) swap(rows newRows, table relation, keep bool) (done bool) {
 				s.exchange(source, table, keep)
 			}
 			done = done && s.err == nil
+		})
+	})
+	return done
+}
+
+// adopt gives the new rows' table the name of an output that does not exist yet, or changes nothing and returns false.
+func (s *session) adopt(rows newRows) (done bool) {
+	source, target := rows.table, s.target()
+	// Publications and event triggers go by the name that a table is made with.
+	if s.Partition.Column != "" || s.temporary || rows.visible == sinceCommit || s.exists(target) ||
+		ask[bool](s, "SELECT EXISTS (SELECT FROM pg_publication) OR EXISTS (SELECT FROM pg_event_trigger)") {
+		return false
+	}
+	rename := func() {
+		s.exec("ALTER TABLE " + source.String() + " RESET (autovacuum_enabled); ALTER TABLE " + source.String() + " RENAME TO " + quote(target.name) +
+			"; ALTER INDEX IF EXISTS " + keyIndex(source).String() + " RENAME TO " + quote(keyIndex(target).name) +
+			"; COMMENT ON TABLE " + target.String() + " IS " + literal(ownMark))
+	}
+	if s.alone != nil { // it was made in this transaction, and still has the default privileges
+		rename()
+		return true
+	}
+	s.indexLike(source, target) // it may have those of a table that has been dropped since
+	if rows.visible != always && !s.outwaitSnapshots(rows.patience()) {
+		return false
+	}
+	// Whatever the server refuses here, the longer way either manages or reports.
+	s.try(func() {
+		done = s.politely(rows.patience(), func() {
+			s.exec("CREATE TABLE " + target.String() + " ()") // to learn the default privileges
+			s.copyOwner(target, source)
+			s.copyGrants(target, source)
+			s.drop(target)
+			rename()
 		})
 	})
 	return done
