@@ -1,5 +1,5 @@
 // Package coordinator plans, schedules and publishes the fleet's runs. It keeps
-// no state of its own, so any number may run at once. See docs/fleet.md.
+// nothing that the database lacks, so any number may run at once. See docs/fleet.md.
 package coordinator
 
 import (
@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/guiyi/guiyi/internal/fleet"
 	"github.com/guiyi/guiyi/internal/runner"
@@ -28,31 +29,38 @@ type Config struct {
 type coordinator struct {
 	Config
 	runner *runner.Runner
+	spools *spools
+	// quiet gives memory back once the steps have paused. A compile or a merge
+	// takes gigabytes, and the next may be a day away.
+	quiet *time.Timer
 }
+
+// quietAfter spares steps that follow each other from getting the same memory again.
+const quietAfter = 5 * time.Second
 
 // Run coordinates until ctx ends. A process may call it once.
 func Run(ctx context.Context, r *runner.Runner, config Config) error {
-	c := coordinator{config, r}
+	c := coordinator{config, r, new(spools), time.AfterFunc(quietAfter, debug.FreeOSMemory)}
 	return fleet.Join(ctx, config.Settings, fleet.Duty{
 		Role: fleet.Coordinator, Slots: config.Runs, Perform: c.perform,
 		Chores: []func(context.Context, *fleet.Fleet) error{
 			func(ctx context.Context, f *fleet.Fleet) error { return f.StartDue(ctx) },
 			func(ctx context.Context, f *fleet.Fleet) error { return f.Sweep(ctx, config.Keep) },
 			func(ctx context.Context, f *fleet.Fleet) error { return f.DiscardLeftovers(ctx, c.discard) },
+			c.spools.sweep,
 		},
 	})
 }
 
 func (c coordinator) perform(ctx context.Context, a *fleet.Attempt) error {
-	// A compile or a merge takes gigabytes, and the next may be a day away.
-	defer debug.FreeOSMemory()
+	defer c.quiet.Reset(quietAfter)
 	r := *c.runner
 	r.Log = lineLog{a.Log}
 	switch a.Step {
 	case fleet.StepPlan:
 		return c.plan(ctx, &r, a)
 	case fleet.StepFinish:
-		return finish(ctx, &r, a)
+		return c.finish(ctx, &r, a)
 	case fleet.StepRollback:
 		return rollBack(ctx, &r, a)
 	default:
@@ -90,19 +98,28 @@ func (c coordinator) plan(ctx context.Context, r *runner.Runner, a *fleet.Attemp
 		// The fleet may not know of the staged table, and then would never drop it.
 		return errors.Join(err, c.discard(context.WithoutCancel(ctx), fleet.Leftover{Definition: a.Run.Definition, Plan: frozen.Plan}))
 	}
-	if err := frozen.Shards(ctx, c.ShardRows, func(s runner.Shard) error { return a.AddShard(ctx, s) }); err != nil {
+	keep := func(runner.Shard) {}
+	if !a.Job.Direct() {
+		keep = c.spools.start(a.Run.Generation)
+	}
+	err = frozen.Shards(ctx, c.ShardRows, func(s runner.Shard) error {
+		keep(s)
+		return a.AddShard(ctx, s)
+	})
+	if err != nil {
 		return err
 	}
 	return a.EndPlan(ctx)
 }
 
-func finish(ctx context.Context, r *runner.Runner, a *fleet.Attempt) (err error) {
+func (c coordinator) finish(ctx context.Context, r *runner.Runner, a *fleet.Attempt) (err error) {
 	// A run that has passed the guard may already be in the store.
 	finishing := runner.Finishing{Force: a.Run.Forced || a.Run.Committing}
 	if finishing.Staged, err = a.Staged(a.Run); err != nil {
 		return err
 	}
-	finishing.Fence = a.BeginPublishing
+	defer c.spools.drop(a.Run.Generation) // a second attempt reads the database
+	finishing.Shard, finishing.Fence = c.spools.before(a.Run.Generation, finishing.Shard), a.BeginPublishing
 	if finishing.Counts, err = a.Counts(ctx); err != nil {
 		return err
 	}

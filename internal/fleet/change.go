@@ -27,11 +27,15 @@ func (f *Fleet) changeJob(ctx context.Context, job string, apply func(*change) e
 }
 
 func (f *Fleet) changeRun(ctx context.Context, id int64, apply func(*change) error) error {
+	return f.changeKnownRun(ctx, Run{ID: id}, apply)
+}
+
+func (f *Fleet) changeKnownRun(ctx context.Context, known Run, apply func(*change) error) error {
 	return pgx.BeginFunc(ctx, f.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT FROM jobs WHERE name = (SELECT job FROM runs WHERE id = $1) FOR NO KEY UPDATE", id); err != nil {
+		if _, err := tx.Exec(ctx, "SELECT FROM jobs WHERE name = (SELECT job FROM runs WHERE id = $1) FOR NO KEY UPDATE", known.ID); err != nil {
 			return err
 		}
-		run, err := readRun(ctx, tx, id)
+		run, err := readRun(ctx, tx, known)
 		if err != nil {
 			return err
 		}
@@ -43,7 +47,7 @@ func (f *Fleet) changeRun(ctx context.Context, id int64, apply func(*change) err
 func (c *change) set(ctx context.Context, assignments string, args ...any) error {
 	_, err := c.Exec(ctx, "UPDATE runs SET "+assignments+" WHERE id = $1", append([]any{c.run.ID}, args...)...)
 	if err == nil {
-		c.run, err = readRun(ctx, c, c.run.ID)
+		c.run, err = readRun(ctx, c, c.run)
 	}
 	return err
 }

@@ -64,6 +64,11 @@ func (f *Fleet) Sweep(ctx context.Context, keep Retention) error {
 	return err
 }
 
+// Ended returns those of the generations that no active run has.
+func (f *Fleet) Ended(ctx context.Context, generations []string) ([]string, error) {
+	return column[string](ctx, f.pool, "SELECT unnest($1::text[]) EXCEPT SELECT generation FROM runs WHERE state = ANY($2)", generations, active)
+}
+
 // Leftover is a freeze that will never be published, and may have staged rows in its output's database.
 type Leftover struct {
 	Generation string

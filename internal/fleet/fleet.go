@@ -90,7 +90,7 @@ func poolConfig(url string) (*pgxpool.Config, error) {
 	connection.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(DefaultLease.Milliseconds(), 10)
 	connection.RuntimeParams["search_path"] = schemaName
 	connection.RuntimeParams["default_transaction_isolation"] = "read committed"
-	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	connection.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement
 	// Connections open on demand, and a heartbeat must never wait for one.
 	config.ConnConfig, config.MaxConns = connection, 256
 	return config, nil

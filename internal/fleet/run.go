@@ -75,8 +75,12 @@ type Run struct {
 	Plan       *runner.Plan `json:"-"`
 }
 
-const selectRuns = `SELECT id, job, state, reason, definition, frozen, shards, shards_done, rows, rows_done, outcome,
-	scheduled_for, submitted_at, started_at, ended_at, forced, committing, cleaned, target, generation, plan FROM runs `
+const (
+	// runColumns are followed by the plan, which is large for a wide table and so is read only where it is needed.
+	runColumns = `id, job, state, reason, definition, frozen, shards, shards_done, rows, rows_done, outcome,
+		scheduled_for, submitted_at, started_at, ended_at, forced, committing, cleaned, target, generation, `
+	selectRuns = "SELECT " + runColumns + "plan FROM runs "
+)
 
 // querier is a pool or a transaction.
 type querier interface {
@@ -95,19 +99,26 @@ func column[T any](ctx context.Context, db querier, sql string, args ...any) ([]
 	return pgx.CollectRows(found, pgx.RowTo[T])
 }
 
-func readRun(ctx context.Context, db querier, id int64) (Run, error) {
-	runs, err := collect[Run](ctx, db, selectRuns+"WHERE id = $1", id)
+// readRun reads a run again, of which at least the ID is known. A generation's plan never changes.
+func readRun(ctx context.Context, db querier, known Run) (Run, error) {
+	runs, err := collect[Run](ctx, db, "SELECT "+runColumns+"CASE WHEN $2 OR generation <> $3 THEN plan END FROM runs WHERE id = $1",
+		known.ID, known.Plan == nil, known.Generation)
 	if err != nil {
 		return Run{}, err
 	}
 	if len(runs) == 0 {
-		return Run{}, fmt.Errorf("run %d: %w", id, ErrNotFound)
+		return Run{}, fmt.Errorf("run %d: %w", known.ID, ErrNotFound)
+	}
+	if runs[0].Generation == known.Generation && known.Plan != nil {
+		runs[0].Plan = known.Plan
 	}
 	return runs[0], nil
 }
 
 // Run returns one run.
-func (f *Fleet) Run(ctx context.Context, id int64) (Run, error) { return readRun(ctx, f.pool, id) }
+func (f *Fleet) Run(ctx context.Context, id int64) (Run, error) {
+	return readRun(ctx, f.pool, Run{ID: id})
+}
 
 // Runs lists the newest runs of a job, or of all jobs if job is empty.
 func (f *Fleet) Runs(ctx context.Context, job string, limit int) ([]Run, error) {
@@ -132,13 +143,13 @@ func (f *Fleet) Find(ctx context.Context, name string, preferred ...State) (Run,
 // unless that is nil. It waits through a restart of Postgres.
 func (f *Fleet) Wait(ctx context.Context, id int64, progress func(Run)) (Run, error) {
 	const patience = 10 * time.Minute
-	start := time.Now()
+	start, known := time.Now(), Run{ID: id}
 	for answered := start; ; {
-		switch run, err := f.Run(ctx, id); {
+		switch run, err := readRun(ctx, f.pool, known); {
 		case err == nil && run.State.Settled():
 			return run, nil
 		case err == nil:
-			if answered = time.Now(); progress != nil {
+			if known, answered = run, time.Now(); progress != nil {
 				progress(run)
 			}
 		case errors.Is(err, ErrNotFound) || time.Since(answered) > patience:

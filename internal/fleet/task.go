@@ -80,7 +80,7 @@ type Attempt struct {
 const ownRow = " WHERE id = $1 AND attempt = $2 AND state = 'running'"
 
 func (a *Attempt) change(ctx context.Context, apply func(*change) error) error {
-	return a.member.changeRun(ctx, a.Task.Run, func(c *change) error {
+	return a.member.changeKnownRun(ctx, a.Run, func(c *change) error {
 		switch own, err := c.Exec(ctx, "SELECT FROM river_job"+ownRow, a.row, a.number); {
 		case err != nil:
 			return err
@@ -88,7 +88,9 @@ func (a *Attempt) change(ctx context.Context, apply func(*change) error) error {
 			return errRevoked
 		}
 		err := apply(c)
-		a.Run = c.run
+		if err == nil {
+			a.Run = c.run
+		}
 		return err
 	})
 }
@@ -131,7 +133,7 @@ func (taskWorker) NextRetry(job *river.Job[Task]) time.Time {
 }
 
 func (w taskWorker) Work(ctx context.Context, job *river.Job[Task]) error {
-	a := &Attempt{Task: job.Args, member: w.member, row: job.ID, number: job.Attempt}
+	a := &Attempt{Task: job.Args, Run: Run{ID: job.Args.Run}, member: w.member, row: job.ID, number: job.Attempt}
 	if a.Log = w.Log.With("run", a.Task.Run); a.Step == StepShard {
 		a.Log = a.Log.With("shard", a.Shard)
 	}
