@@ -187,9 +187,22 @@ func (c *consumer) checkpoint(read func() Offsets) (offsets Offsets, err error) 
 	return offsets, err
 }
 
+func (c *consumer) closeWindows() error {
+	return c.do(func() error { c.takeHeld(); c.windows.closeAll(); return nil })
+}
+
+// rescue writes the open windows after the input has failed. An output that must be whole stays as it was.
+func (c *consumer) rescue() error {
+	if err := c.closeWindows(); err != nil {
+		return err
+	}
+	_, err := c.checkpoint(c.windows.offsets)
+	return err
+}
+
 // finish writes the open windows, and completes the outputs.
 func (c *consumer) finish() error {
-	if err := c.do(func() error { c.takeHeld(); c.windows.closeAll(); return nil }); err != nil {
+	if err := c.closeWindows(); err != nil {
 		return err
 	}
 	if err := c.dead.finish(c.ctx); err != nil {

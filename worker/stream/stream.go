@@ -82,6 +82,9 @@ func Run(ctx context.Context, r *runner.Runner, job *runner.Job, options Options
 
 	switch err = s.read(ctx, o.live); {
 	case err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)):
+		if o.live && !o.resumes && c.failure == nil {
+			err = errors.Join(err, c.rescue()) // a pipe's events do not come again
+		}
 	case o.resumes:
 		err = s.commit() // open windows are left for the next reader, so nothing is cut short
 	case err != nil && !o.live:
