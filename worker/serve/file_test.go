@@ -185,11 +185,9 @@ func TestFilesAreBoundedPrivateAndDeleted(t *testing.T) {
 	s.expect(t, http.StatusRequestEntityTooLarge, "/v1/files?format=csv", packed.String())
 	packed.Reset()
 	zipped := gzip.NewWriter(&packed)
-	_, err = zipped.Write([]byte("id,address\n" + strings.Repeat("1,南京\n", 10_000)))
+	_, err = zipped.Write([]byte("id,address\n" + strings.Repeat("\n", 100_000)))
 	check(t, errors.Join(err, zipped.Close()))
-	path, status := s.linkUpload(t, packed.String(), "csv")
-	contains(t, status.Problem, "8 times that unpacked")
-	s.uploads.remove(filepath.Base(path))
+	s.expect(t, http.StatusRequestEntityTooLarge, "/v1/files?format=csv", packed.String())
 	for range maxUploads {
 		s.expect(t, http.StatusCreated, "/v1/files?format=csv", "a")
 	}

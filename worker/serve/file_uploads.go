@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 const (
@@ -145,13 +147,14 @@ func (u *upload) save(body io.Reader, limit int64) *refusal {
 		return refusef(http.StatusRequestTimeout, "the file did not arrive within %d times the server's --timeout", fileTimeouts)
 	case err != nil:
 		return refusef(http.StatusInternalServerError, "storing the file: %s", u.explain(err))
-	case size > limit || unpacksBeyond(u.path(), maxUnpacking*uint64(limit)): // a workbook is read as one, whatever its name
+	// A workbook or gzip is read as one, whatever its name.
+	case size > limit || zipUnpacksBeyond(u.path(), maxUnpacking*uint64(limit)) || gzipUnpacksBeyond(u.path(), maxUnpacking*limit):
 		return fileTooLarge(limit)
 	}
 	return nil
 }
 
-func unpacksBeyond(path string, limit uint64) bool {
+func zipUnpacksBeyond(path string, limit uint64) bool {
 	archive, err := zip.OpenReader(path)
 	if err != nil {
 		return false // reading it as a table names the fault
@@ -164,6 +167,21 @@ func unpacksBeyond(path string, limit uint64) bool {
 		limit -= part.UncompressedSize64
 	}
 	return false
+}
+
+// gzipUnpacksBeyond unpacks the file, since gzip states no size to trust, and empty lines reach no count of rows.
+func gzipUnpacksBeyond(path string, limit int64) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false // reading it as a table names the fault, as it does those below
+	}
+	defer file.Close()
+	text, err := gzip.NewReader(file)
+	if err != nil {
+		return false
+	}
+	_, err = io.CopyN(io.Discard, text, limit+1)
+	return err == nil
 }
 
 // explain words a fault without the server's paths.
