@@ -212,8 +212,9 @@ func TestLibrarySavedFromMergedCells(t *testing.T) {
 			address.City: "南京市", address.County: "江宁区", address.Road: "天元路", address.RoadNo: strconv.Itoa(i+1) + "号", address.AOI: estate,
 		}})
 		builder.Add(&address.Row{ID: id + "-501", Address: head + "3栋501室", Fields: address.Fields{address.Building: "3栋", address.Room: "501室"}})
+		builder.Add(&address.Row{ID: id + "-later", Address: head + "二期8栋", Fields: address.Fields{address.SubAOI: "二期", address.Building: "8栋"}})
 	}
-	checkLinks(t, "merged", matcherOf(t, builder), links{{"阳光花园3-501", linked("0-501")}, {"翠竹雅苑3-501", linked("1-501")}, {"翠竹雅苑", linked("1")}})
+	checkLinks(t, "merged", matcherOf(t, builder), links{{"阳光花园二期8栋", linked("0-later")}, {"阳光花园3-501", linked("0-501")}, {"翠竹雅苑3-501", linked("1-501")}, {"翠竹雅苑", linked("1")}})
 }
 
 func TestListsInAliasesAndWords(t *testing.T) {

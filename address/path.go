@@ -56,13 +56,16 @@ func (p *rowParser) parseHead(fields *Fields, address string, tailHasColumns boo
 		}
 	}
 	parts = slices.DeleteFunc(parts, func(x part) bool { return x.level >= Building && tailHasColumns })
-	// A sheet with merged cells gives the estate's columns only on its first row.
+	filled := p.filled
+	if !hasColumns(fields[Community:SubAOI]) { // a sheet with merged cells gives them only on an estate's first row
+		filled &^= 1<<SubAOI - 1<<Community
+	}
 	if !hasColumns(fields[Community:Building]) && (!tailHasColumns || len(parts) > 0) {
 		p.steps = p.appendSteps(p.steps, parts, NoLevel)
 		return region, false
 	}
 	p.parsed = p.appendSteps(p.parsed, parts, NoLevel)
-	return region, p.merge(fields, Community, SubAOI)
+	return region, p.merge(fields, Community, SubAOI, filled)
 }
 
 // parseTail is parseHead for the building, unit and room.
@@ -74,7 +77,7 @@ func (p *rowParser) parseTail(fields *Fields, address string) (fromColumns bool)
 		p.steps = append(p.steps, p.parsed...)
 		return len(p.steps) == 0
 	}
-	return p.merge(fields, Building, Room)
+	return p.merge(fields, Building, Room, p.filled)
 }
 
 func hasColumns(fields []string) bool {
@@ -87,9 +90,9 @@ func isPlaceholder(value string) bool {
 }
 
 // merge makes steps of the columns from first to last, and of what the parsed
-// address says at levels that the library has no column for. It reports
+// address says at levels that are not filled. It reports
 // whether the columns sufficed.
-func (p *rowParser) merge(fields *Fields, first, last Level) bool {
+func (p *rowParser) merge(fields *Fields, first, last Level, filled levelSet) bool {
 	sufficed := true
 	for level := first; level <= Room; level++ {
 		if level <= last && fields[level] != "" {
@@ -97,7 +100,7 @@ func (p *rowParser) merge(fields *Fields, first, last Level) bool {
 			continue
 		}
 		for _, s := range p.parsed {
-			if s.level == level && (level != RoadNo || lastLevel(p.steps) >= Road) && !p.filled.has(level) && !s.minor && !overlapsColumn(fields, s) {
+			if s.level == level && (level != RoadNo || lastLevel(p.steps) >= Road) && !filled.has(level) && !s.minor && !overlapsColumn(fields, s) {
 				p.steps, sufficed = append(p.steps, s), false
 			}
 		}
