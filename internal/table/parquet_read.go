@@ -1,13 +1,11 @@
 package table
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	annotation "github.com/parquet-go/parquet-go/format"
 )
 
@@ -92,7 +90,14 @@ func openParquet(in *input, expect []string) (_ source, err error) {
 	}
 	for _, group := range file.Metadata().RowGroups {
 		for i := range group.Columns {
-			if codec := group.Columns[i].MetaData.Codec; codec == annotation.LZO || codec == annotation.Lz4 {
+			// The library takes a column's codec from the first group.
+			codec := file.Metadata().RowGroups[0].Columns[i].MetaData.Codec
+			if codec == annotation.Lz4Raw && group.NumRows > 0 {
+				if err := checkLZ4(in, &group.Columns[i].MetaData); err != nil {
+					return nil, fmt.Errorf("the Parquet file is damaged: %w", err)
+				}
+			}
+			if codec == annotation.LZO || codec == annotation.Lz4 {
 				return nil, fmt.Errorf("cannot read Hadoop's %v compression: write the file with Snappy, zstd or gzip", codec)
 			}
 		}
@@ -113,27 +118,6 @@ func openParquet(in *input, expect []string) (_ source, err error) {
 		}
 	}
 	return s, nil
-}
-
-// checkFooter steps through the footer without keeping any of it. The library
-// makes room for a list before reading it, so a damaged length could end the process.
-func checkFooter(in *input) error {
-	var tail [8]byte
-	if _, err := in.ReadAt(tail[:], in.size-8); err != nil || string(tail[4:7]) != "PAR" {
-		return errors.New("it does not end as one does")
-	}
-	if tail[7] == 'E' {
-		return errors.New("it is encrypted")
-	}
-	size := int64(binary.LittleEndian.Uint32(tail[:]))
-	if size > in.size-8 {
-		return io.ErrUnexpectedEOF
-	}
-	footer := make([]byte, size)
-	if _, err := in.ReadAt(footer, in.size-8-size); err != nil {
-		return err
-	}
-	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(footer)).Decode(new(struct{}))
 }
 
 func (f *parquetField) addChildren(node parquet.Node, isList bool) {

@@ -97,6 +97,17 @@ func TestParquetOfOtherWriters(t *testing.T) {
 	}
 }
 
+func TestDamagedLZ4IsAnError(t *testing.T) {
+	for version := 1; version <= 2; version++ {
+		path, address := filepath.Join(t.TempDir(), "in.parquet"), strings.Repeat("中山路", 50)
+		must(t, parquet.WriteFile(path, []struct{ Address *string }{{&address}, {}}, parquet.Compression(&parquet.Lz4Raw), parquet.DataPageVersion(version)))
+		equal(t, read(t, Spec{Location: path}), grid{{"Address"}, {address}, {null}})
+		// The first repeat now points to before the page's start.
+		damaged := strings.Replace(load(t, path), "中山路\x09\x00", "中山路\xff\xff", 1)
+		wantError(t, readError(t, Spec{Location: save(t, t.TempDir(), "in.parquet", damaged)}), "the Parquet file is damaged: lz4")
+	}
+}
+
 func TestEndlessListIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "in.parquet")
 	type row struct {
