@@ -26,6 +26,7 @@ type consumer struct {
 	results    *results
 	dead       *deadLetters
 	counts     Counts
+	unreadable int64 // the malformed events that are no JSON object
 	key, cells []byte
 	wall       instant
 	dispute    dispute
@@ -96,6 +97,7 @@ func (c *consumer) consume(p *partition, r *Record) {
 func (c *consumer) take(p *partition, r *Record) error {
 	d := c.decoder
 	if err := d.Read(r.Value); err != nil {
+		c.unreadable++
 		return err
 	}
 	keeps, err := d.keeps()

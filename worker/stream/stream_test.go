@@ -110,6 +110,16 @@ func TestAReplayOutlastsAStartInTheFarFuture(t *testing.T) {
 	}
 }
 
+func TestTheSummaryKnowsAJSONArray(t *testing.T) {
+	folder := t.TempDir()
+	writeFile(t, filepath.Join(folder, "in.jsonl"), "[\n"+strings.Join(eventsFrom(0, 3), ",\n")+"\n]\n")
+	job := loadJob(t, folder, "{input: in.jsonl, output: out.jsonl, stream: {dead_letter: dead.jsonl}}")
+	summary, err := Run(t.Context(), &runner.Runner{Threads: 1, Log: io.Discard}, job, new(channelSource).options())
+	if err != nil || !strings.Contains(summary.String(), "for an array") {
+		t.Error(summary, err)
+	}
+}
+
 func TestAChangedLibraryIsPickedUp(t *testing.T) {
 	const address = "江苏省南京市鼓楼区青石路18号"
 	folder := t.TempDir()

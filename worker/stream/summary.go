@@ -23,7 +23,8 @@ type Summary struct {
 	Counts
 	deadLetters string
 	// absent names the paths that no event had, which are likely misspelled.
-	absent []string
+	absent     []string
+	unreadable int64
 }
 
 func (s Summary) String() string {
@@ -34,7 +35,9 @@ func (s Summary) String() string {
 	if s.dead() > 0 {
 		text += fmt.Sprintf("%d dead letters are in %s\n", s.dead(), s.deadLetters)
 	}
-	if s.Read > 0 && len(s.absent) > 0 {
+	if s.unreadable > s.Read/2 {
+		text += "most events were not a JSON object in UTF-8: give each one line of its own, as jq -c '.[]' does for an array\n"
+	} else if s.Read > 0 && len(s.absent) > 0 {
 		text += "no event had " + strings.Join(s.absent, " or ") + ": check the spelling and the path\n"
 	}
 	return text
@@ -43,7 +46,7 @@ func (s Summary) String() string {
 func (c *consumer) summary() Summary {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	s := Summary{Counts: c.counts, deadLetters: spec(c.dead.place).String()}
+	s := Summary{Counts: c.counts, deadLetters: spec(c.dead.place).String(), unreadable: c.unreadable}
 	if c.dead.opener.Is(c.dead.place.Location) {
 		s.deadLetters = "the topic of stream.dead_letter"
 	}
