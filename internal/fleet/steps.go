@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/guiyi/guiyi/internal/runner"
 )
 
@@ -40,8 +43,9 @@ func (a *Attempt) SetPlan(ctx context.Context, plan runner.Plan, artifacts map[s
 
 // AddShard stores a shard and queues it.
 func (a *Attempt) AddShard(ctx context.Context, shard runner.Shard) error {
-	_, err := a.member.pool.Exec(ctx, "INSERT INTO shards (run, generation, number, rows, input) VALUES ($1, $2, $3, $4, $5)",
-		a.Run.ID, a.Run.Generation, shard.Number, shard.Rows, shard.Data)
+	// Postgres copies a large parameter more often than a large cell of COPY.
+	_, err := a.member.pool.CopyFrom(ctx, pgx.Identifier{"shards"}, []string{"run", "generation", "number", "rows", "input"},
+		pgx.CopyFromRows([][]any{{a.Run.ID, a.Run.Generation, shard.Number, shard.Rows, shard.Data}}))
 	if err != nil {
 		return err
 	}
@@ -76,10 +80,28 @@ func (a *Attempt) TakeShard(ctx context.Context) (input []byte, err error) {
 	return input, err
 }
 
-// shardReader returns a function that reads one column of the run's shards.
+// pieceBytes is below the size at which malloc asks the kernel for fresh memory.
+const pieceBytes = 60_000
+
+// shardReader returns a function that reads one column of the run's shards. It
+// asks for pieces, so that neither side needs several buffers as large as the whole.
 func (f *Fleet) shardReader(run Run, column string) func(context.Context, int) ([]byte, error) {
 	return func(ctx context.Context, number int) (data []byte, err error) {
-		err = f.pool.QueryRow(ctx, "SELECT "+column+" FROM shards WHERE generation = $1 AND number = $2 AND input IS NOT NULL", run.Generation, number).Scan(&data)
+		var size, start int
+		var piece pgtype.DriverBytes
+		pieces, _ := f.pool.Query(ctx, fmt.Sprintf(`
+			SELECT length(%[1]s), start, substring(%[1]s FROM start + 1 FOR %[2]d) FROM shards, generate_series(0, length(%[1]s), %[2]d) start
+			WHERE generation = $1 AND number = $2 AND input IS NOT NULL`, column, pieceBytes), run.Generation, number) // the rows carry the error
+		_, err = pgx.ForEachRow(pieces, []any{&size, &start, &piece}, func() error {
+			if data == nil {
+				data = make([]byte, size)
+			}
+			copy(data[start:], piece)
+			return nil
+		})
+		if err == nil && data == nil {
+			err = pgx.ErrNoRows
+		}
 		if err != nil {
 			err = fmt.Errorf("reading shard %d of run %d: %w", number, run.ID, err)
 		}

@@ -17,7 +17,7 @@ type entry struct {
 }
 
 // hasLedger is false also for one that outlived its table.
-func (s *session) hasLedger() bool { return s.owns(s.ledger()) && s.isOurs() }
+func (s *session) hasLedger() bool { return s.isOurs() && s.owns(s.ledger()) }
 
 func (s *session) entry() entry {
 	if !s.hasLedger() {

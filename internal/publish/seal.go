@@ -18,9 +18,11 @@ type seal struct {
 func (st Staging) Seal(ctx context.Context, db DB, shards int) (report Report, err error) {
 	err = st.in(ctx, db, func(s *session) {
 		s.lockOutput()
-		if e := s.entry(); s.Run != "" && e.Run == s.Run && e.Report != nil {
-			report = *e.Report
-			return
+		if s.Run != "" {
+			if e := s.entry(); e.Run == s.Run && e.Report != nil {
+				report = *e.Report
+				return
+			}
 		}
 		s.needStaging()
 		parts, all := s.figuresOf(shards)

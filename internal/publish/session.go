@@ -75,12 +75,15 @@ func (s *session) exec(sql string, args ...any) {
 	}
 }
 
+// inOneTrip sends plain arguments without first asking the server for their types.
+func inOneTrip(args []any) []any { return append([]any{pgx.QueryExecModeExec}, args...) }
+
 // scan leaves the destinations alone if there is no row.
 func (s *session) scan(sql string, args []any, into ...any) {
 	if s.err != nil {
 		return
 	}
-	if err := s.tx.QueryRow(s.ctx, sql, args...).Scan(into...); !errors.Is(err, pgx.ErrNoRows) {
+	if err := s.tx.QueryRow(s.ctx, sql, inOneTrip(args)...).Scan(into...); !errors.Is(err, pgx.ErrNoRows) {
 		s.err = err
 	}
 }
@@ -92,7 +95,7 @@ func ask[T any](s *session, sql string, args ...any) (answer T) {
 
 func list[T any](s *session, to pgx.RowToFunc[T], sql string, args ...any) (all []T) {
 	if s.err == nil {
-		found, _ := s.tx.Query(s.ctx, sql, args...)
+		found, _ := s.tx.Query(s.ctx, sql, inOneTrip(args)...)
 		all, s.err = pgx.CollectRows(found, to)
 	}
 	return all
