@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -209,6 +210,9 @@ func (c *consumer) finish() error {
 	}
 	if err := c.dead.finish(c.ctx); err != nil {
 		return err
+	}
+	if _, replaces := c.results.output.(*wholeOutput); replaces && c.counts.Read > 0 && c.counts.Malformed == c.counts.Read {
+		return errors.New("every event is malformed, so the output was left as it was: the dead letters say why")
 	}
 	return c.results.finish(c.ctx)
 }

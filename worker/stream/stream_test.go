@@ -120,6 +120,19 @@ func TestTheSummaryKnowsAJSONArray(t *testing.T) {
 	}
 }
 
+func TestAReplayOfNothingButMalformedEventsKeepsTheOldOutput(t *testing.T) {
+	folder := t.TempDir()
+	writeFile(t, filepath.Join(folder, "in.jsonl"), "id,address\n1,南京市\n")
+	writeFile(t, filepath.Join(folder, "out.jsonl"), "yesterday's\n")
+	job := loadJob(t, folder, "{input: in.jsonl, output: out.jsonl, stream: {dead_letter: dead.jsonl}}")
+	_, err := Run(t.Context(), &runner.Runner{Threads: 1, Log: io.Discard}, job, new(channelSource).options())
+	output, _ := os.ReadFile(filepath.Join(folder, "out.jsonl"))
+	letters, _ := os.ReadFile(filepath.Join(folder, "dead.jsonl"))
+	if err == nil || string(output) != "yesterday's\n" || bytes.Count(letters, []byte("\n")) != 2 {
+		t.Errorf("error %v, output %q, dead letters %q", err, output, letters)
+	}
+}
+
 func TestAChangedLibraryIsPickedUp(t *testing.T) {
 	const address = "江苏省南京市鼓楼区青石路18号"
 	folder := t.TempDir()
