@@ -74,12 +74,14 @@ func (s *session) expire(table relation) {
 
 // sweep drops the schema's expired tables, of any output, unless they are in use.
 func (s *session) sweep() {
-	type found struct{ Name, Comment string }
-	now := ask[time.Time](s, "SELECT now()")
+	type found struct {
+		Name, Comment string
+		Now           time.Time
+	}
 	for _, table := range list(s, pgx.RowToStructByPos[found], `
-		SELECT relname::text, description FROM pg_class c JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
+		SELECT relname::text, description, now() FROM pg_class c JOIN pg_description ON objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0
 		WHERE relnamespace = to_regnamespace($1) AND relkind = 'r' AND relname ~ '^guiyi_[0-9a-f]{12}_' AND pg_has_role(relowner, 'USAGE')`, quote(s.Schema)) {
-		if until, err := time.Parse(time.RFC3339, strings.TrimPrefix(table.Comment, expiryMark)); err == nil && until.Before(now) {
+		if until, err := time.Parse(time.RFC3339, strings.TrimPrefix(table.Comment, expiryMark)); err == nil && until.Before(table.Now) {
 			expired := relation{s.Schema, table.Name}.String()
 			s.try(func() { s.exec("LOCK " + expired + " NOWAIT; DROP TABLE " + expired) })
 		}

@@ -153,15 +153,14 @@ func (s *session) changesTable() relation {
 }
 
 // clearChanges removes the changes of the rows that are being replaced.
-func (s *session) clearChanges() {
-	if table := s.changesTable(); s.owns(table) {
-		s.exec("DELETE FROM "+table.String()+" WHERE $1 IN (part, '')", s.Partition.Value)
+func (s *session) clearChanges(table relation) {
+	if s.owns(table) {
+		s.exec("DELETE FROM " + table.String() + " WHERE " + literal(s.Partition.Value) + " IN (part, '')")
 	}
 }
 
 // publishChanges returns the table that now lists the run's changes, for those who can read the output.
-func (s *session) publishChanges() string {
-	table := s.changesTable()
+func (s *session) publishChanges(table relation) string {
 	if !s.exists(table) && !s.temporary {
 		s.exec("CREATE TABLE " + table.String() + " (" + changesColumns + "); COMMENT ON TABLE " + table.String() + " IS " + literal(changesMark))
 		s.exec("ALTER TABLE " + table.String() + " REPLICA IDENTITY FULL") // or a publication would forbid DELETE

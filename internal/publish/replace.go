@@ -40,10 +40,11 @@ func (st Staging) Publish(ctx context.Context, tx pgx.Tx) (report Report, err er
 		}
 		adopted := s.adopt(staged)
 		fresh := adopted || s.createTarget()
-		if s.clearChanges(); s.Guard != nil {
-			report.Table = s.publishChanges()
+		changes := s.changesTable()
+		if s.clearChanges(changes); s.Guard != nil {
+			report.Table = s.publishChanges(changes)
 		}
-		s.insist(func() { s.drop(s.shards(), s.pending(), s.previous()) })
+		s.dropPolitely(s.shards(), s.pending(), s.previous())
 		next := entry{Run: s.Run}
 		if s.Guard != nil || s.Run != "" {
 			next.Report = &report
@@ -74,9 +75,9 @@ func (st Staging) Rollback(ctx context.Context, tx pgx.Tx, instead *Staging) err
 		restored := newRows{s.previous(), last.Report.Figures.Rows, sinceLoading}
 		if instead != nil {
 			restored.table, restored.visible = instead.staged(), s.visibilityOf(*instead)
-			s.insist(func() { s.drop(instead.shards(), instead.pending(), s.previous()) })
+			s.dropPolitely(instead.shards(), instead.pending(), s.previous())
 		}
-		s.clearChanges()
+		s.clearChanges(s.changesTable())
 		s.record(entry{Run: last.Previous.Run, Report: last.Previous.Report, Undone: s.Run})
 		s.replace(restored, false)
 	})

@@ -180,7 +180,7 @@ func (s *session) sleep(pause time.Duration) {
 
 // lockOutput makes the steps of all runs that write one table take turns.
 func (s *session) lockOutput() {
-	s.exec("SELECT pg_advisory_xact_lock($1)", int64(xxh3.HashString("guiyi output "+s.target().String())))
+	s.exec(fmt.Sprintf("SELECT pg_advisory_xact_lock('%d'::bigint)", int64(xxh3.HashString("guiyi output "+s.target().String()))))
 }
 
 // relation is a table's or an index's name.
@@ -236,6 +236,14 @@ func (s *session) owns(r relation) bool {
 
 func (s *session) comment(r relation) string {
 	return ask[string](s, "SELECT coalesce(obj_description(to_regclass($1), 'pg_class'), '')", r.String())
+}
+
+// dropPolitely is drop for tables that someone may be reading.
+func (s *session) dropPolitely(tables ...relation) {
+	exists := func(table relation) string { return "to_regclass(" + literal(table.String()) + ")" }
+	if ask[bool](s, "SELECT coalesce("+joinEach(tables, exists)+") IS NOT NULL") {
+		s.insist(func() { s.drop(tables...) })
+	}
 }
 
 func (s *session) drop(tables ...relation) {
