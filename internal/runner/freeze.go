@@ -3,8 +3,7 @@ package runner
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"fmt"
+	"io"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +30,9 @@ type Plan struct {
 	Rules map[string]string `json:"rules,omitempty"`
 	// Graph is the hash of the identities to look up, in mode lookup.
 	Graph string `json:"graph,omitempty"`
+	// CleansAgain leaves the cleaned identifiers out of the results. The merge makes
+	// them again from the shards, at a fraction of the cost of storing them.
+	CleansAgain bool `json:"cleans_again,omitempty"`
 	// Staging is where the rows of a Postgres output wait, and nil for a file.
 	Staging *publish.Staging `json:"staging,omitempty"`
 }
@@ -66,9 +68,6 @@ func (p Plan) Artifacts() (hashes []string) {
 	return slices.Compact(hashes)
 }
 
-// Hash returns the name of an artifact.
-func Hash(artifact []byte) string { return fmt.Sprintf("%x", sha256.Sum256(artifact)) }
-
 // Frozen is a job whose libraries are compiled and whose input is held as of one moment.
 type Frozen struct {
 	Plan Plan
@@ -103,6 +102,7 @@ func (r *Runner) Freeze(ctx context.Context, job *Job) (_ *Frozen, err error) {
 		return nil, err
 	}
 	f.Plan = f.task.plan()
+	f.Plan.CleansAgain = job.merges() && job.cleansFrom(table.ColumnNames(f.Plan.Input))
 	for i, source := range job.libraries() {
 		switch library, err := f.owner.load(ctx, job, source); {
 		case err != nil:
@@ -114,13 +114,24 @@ func (r *Runner) Freeze(ctx context.Context, job *Job) (_ *Frozen, err error) {
 		}
 	}
 	if f.task.store != nil {
-		var graph bytes.Buffer
-		if _, err := f.task.store.WriteTo(&graph); err != nil {
+		size, _ := f.task.store.WriteTo(io.Discard) // a buffer that grew would copy the graph several times
+		graph := bytes.NewBuffer(make([]byte, 0, size))
+		if _, err := f.task.store.WriteTo(graph); err != nil {
 			return nil, err
 		}
 		f.Plan.Graph = f.keep(graph.Bytes())
 	}
 	return f, nil
+}
+
+// cleansFrom reports whether the job's identifiers need only these columns, and no plugin.
+func (j *Job) cleansFrom(input []string) bool {
+	for _, node := range j.Identity.Nodes {
+		if node.Cleaner != "" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(j.identityColumns(), func(name string) bool { return !hasColumn(input, name) })
 }
 
 // Begin completes the Plan with a name that is never used twice, and checks that

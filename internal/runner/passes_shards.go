@@ -9,6 +9,7 @@ import (
 	"github.com/guiyi/guiyi/identity"
 	"github.com/guiyi/guiyi/internal/publish"
 	"github.com/guiyi/guiyi/internal/shard"
+	"github.com/guiyi/guiyi/internal/table"
 	"github.com/guiyi/guiyi/linker"
 	"github.com/guiyi/guiyi/rows"
 )
@@ -28,6 +29,9 @@ func (p *shardPasses) clean(ctx context.Context, load *identity.Load) error {
 		return err
 	}
 	load.Expect(int(p.counts.Tally.Rows))
+	if p.run.Plan.CleansAgain {
+		return p.cleanAgain(ctx, spec, load)
+	}
 	read, stop := p.read(ctx, func(ctx context.Context, number int) (func(*spooled) error, error) {
 		results, err := p.run.Results(ctx, number)
 		identifiers, _ := splitResults(results)
@@ -39,6 +43,32 @@ func (p *shardPasses) clean(ctx context.Context, load *identity.Load) error {
 		return func(dst []byte, batch *spooled) ([]byte, error) {
 			load.Add(batch.first, &batch.input)
 			return dst, nil
+		}
+	}}
+	return pass.run(ctx, p.threads())
+}
+
+// cleanAgain is clean for results that hold no identifiers.
+func (p *shardPasses) cleanAgain(ctx context.Context, spec *linker.Identity, load *identity.Load) error {
+	spec.CleanValues = false // the results have them
+	cleaner, err := linker.New(linker.Config{Input: table.ColumnNames(p.run.Plan.Input), Identity: spec})
+	if err != nil {
+		return err
+	}
+	read, stop := p.read(ctx, func(ctx context.Context, number int) (func(*spooled) error, error) {
+		data, err := p.run.Shard(ctx, number)
+		reader := shard.NewReader(data, len(p.run.Plan.Input))
+		return func(batch *spooled) error { return reader.Read(&batch.input) }, err
+	})
+	defer stop()
+	pass := pipeline[spooled]{read: read, write: writeNothing, newStep: func(earlyWriter) step[spooled] {
+		var out linker.Output
+		return func(dst []byte, batch *spooled) ([]byte, error) {
+			_, err := cleaner.Process(ctx, &batch.input, &out)
+			if err == nil {
+				load.Add(batch.first, &out.Cleaned)
+			}
+			return dst, err
 		}
 	}}
 	return pass.run(ctx, p.threads())

@@ -153,7 +153,7 @@ func (s *Stage) write(ctx context.Context, data []byte, to rowSink) (Counts, err
 func (s *Stage) Process(ctx context.Context, data []byte) (results []byte, _ Counts, _ error) {
 	var answers, identifiers shard.Writer
 	counts, err := s.each(ctx, data, func(input, results, cleaned *rows.Batch) error {
-		if answers.Add(results); s.job.merges() {
+		if answers.Add(results); s.job.merges() && !s.plan.CleansAgain {
 			identifiers.Add(cleaned)
 		} else if s.job.extracts() { // which no job that merges does
 			identifiers.Add(input)

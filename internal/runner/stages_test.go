@@ -161,6 +161,7 @@ func TestStagesGiveWhatOneProcessDoes(t *testing.T) {
 		{"${db}#out%s", linking + merging("${db}#store%s")},
 		{"${db}#out%s", merging("store%s")},
 		{"${db}#out%s", linking + "identity: {store: store2alone, mode: lookup, nodes: {phone: {type: mobile}}, strategies: {match: phone}}"},
+		{"out%s.tsv", linking + "identity: {nodes: {home: {type: place, level: building}}, strategies: {match: home}}"},
 		{"out%s.tsv", "identity: {clean: true, nodes: {phone: {type: mobile}}, strategies: {match: phone}}"},
 	} {
 		named := func(text, door string) string { return strings.ReplaceAll(text, "%s", fmt.Sprint(i, door)) }
@@ -171,6 +172,16 @@ func TestStagesGiveWhatOneProcessDoes(t *testing.T) {
 		same(t, c.output, s.content(named(c.output, "fleet")), s.content(named(c.output, "alone")))
 		s.finish(f)
 		same(t, "a second delivery", s.content(named(c.output, "fleet")), s.content(named(c.output, "alone")))
+	}
+}
+
+// A coordinator of a release that does not know the plan's CleansAgain must not take the rows for bare ones.
+func TestResultsWithoutIdentifiersAreNeverMerged(t *testing.T) {
+	s := newSite(t)
+	f := s.stage(s.job("out.csv", merging("store")))
+	f.Plan.CleansAgain = false
+	if _, err := s.runner.Finish(t.Context(), f); err == nil || !strings.Contains(err.Error(), "the shards hold 0 rows") {
+		t.Fatalf("got %v", err)
 	}
 }
 
