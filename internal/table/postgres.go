@@ -26,6 +26,7 @@ func connectPostgres(ctx context.Context, spec Spec, begin string) (*postgresTab
 	if err != nil {
 		return nil, err
 	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec // one round trip, which does for plain arguments
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
