@@ -11,7 +11,7 @@ import (
 func (g *Graph) isSound() bool {
 	fits := func(column []uint32, size int) bool { return len(column) == g.Rows() && allBelow(column, size) }
 	for _, n := range g.nodes {
-		if _, err := ids.ParseType(string(n.Type)); err != nil || !n.values.isSound() ||
+		if hasUnknownType(n.Node) || !n.values.isSound() ||
 			slices.ContainsFunc(n.columns, func(column []uint32) bool { return !fits(column, n.values.size()) }) {
 			return false
 		}
@@ -35,7 +35,13 @@ func (g *Graph) isSound() bool {
 
 // canApply asks less than Validate, which a later release may make stricter.
 func (g *Graph) canApply(job Job) bool {
-	return !slices.ContainsFunc(job.Strategies, func(s Strategy) bool { return len(s.Match) == 0 || slices.Contains(g.nodesOf(s), nil) })
+	return !slices.ContainsFunc(job.Nodes, hasUnknownType) &&
+		!slices.ContainsFunc(job.Strategies, func(s Strategy) bool { return len(s.Match) == 0 || slices.Contains(g.nodesOf(s), nil) })
+}
+
+func hasUnknownType(n Node) bool {
+	_, err := ids.ParseType(string(n.Type))
+	return err != nil
 }
 
 func allBelow(numbers []uint32, size int) bool {
