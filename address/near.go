@@ -168,32 +168,18 @@ func (m *Matcher) rankByGrams() {
 	if m.overlap == nil {
 		m.overlap = make([]uint8, len(m.words))
 	}
-	m.lists, m.sharing, m.ranked = m.lists[:0], m.sharing[:0], m.ranked[:0]
+	m.lists, m.ranked = m.lists[:0], m.ranked[:0]
 	for at := int(m.firstHeard) + 1; at < len(m.heard); at++ {
 		if g := gram(m.heard[at-1], m.heard[at]); g != 0 && m.gramEnds[g] > m.gramEnds[g-1] {
 			m.lists = append(m.lists, m.grams[m.gramEnds[g-1]:m.gramEnds[g]])
 		}
 	}
 	slices.SortFunc(m.lists, func(a, b []wordID) int { return len(a) - len(b) })
-	var most uint8
-	read := 0
-	for i, names := range m.lists {
-		if read += len(names); len(names) > longestGramList || i > 1 && read > usualGramsRead {
-			break
-		}
-		rarity := uint8(13 - bits.Len(uint(len(names))))
-		for _, id := range names {
-			count := m.overlap[id]
-			if count == 0 {
-				m.sharing = append(m.sharing, id)
-			}
-			count = min(count, 240) + rarity
-			m.overlap[id], most = count, max(most, count)
-		}
-	}
-	for _, id := range m.sharing {
-		count := m.overlap[id]
-		if m.overlap[id] = 0; count < min(most-most/3, 20) {
+	sharing, most := m.countSharedGrams()
+	overlap, least := m.overlap, min(most-most/3, 20)
+	for _, id := range sharing {
+		count := overlap[id]
+		if overlap[id] = 0; count < least {
 			continue
 		}
 		weight := m.words[id].weight()
@@ -208,6 +194,25 @@ func (m *Matcher) rankByGrams() {
 		m.ranked = slices.Insert(m.ranked, at, rankedWord{id, score})
 		m.ranked = m.ranked[:min(len(m.ranked), mostAligned)]
 	}
+}
+
+// countSharedGrams fills overlap from the shortest lists. It returns the names
+// in them, once for each list, and their highest count.
+func (m *Matcher) countSharedGrams() (sharing []wordID, most uint8) {
+	sharing, overlap := m.sharing[:0], m.overlap
+	for i, names := range m.lists {
+		if len(names) > longestGramList || i > 1 && len(sharing)+len(names) > usualGramsRead {
+			break
+		}
+		sharing = append(sharing, names...)
+		rarity := uint8(13 - bits.Len(uint(len(names))))
+		for _, id := range names {
+			count := min(overlap[id], 240) + rarity
+			overlap[id], most = count, max(most, count)
+		}
+	}
+	m.sharing = sharing
+	return sharing, most
 }
 
 // mayBeNear reports whether a name is in the text's city, and not in the text already.

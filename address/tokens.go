@@ -22,11 +22,7 @@ func (m *Matcher) readDirectly() bool {
 	for at := int32(0); int(at) < len(chars); {
 		c := chars[at]
 		if c <= 'Z' && c >= '0' && marks[at]&segment.Spelled == 0 {
-			end := m.readCounted(at)
-			if end == at {
-				end = m.readNumber(at)
-			}
-			if end > at {
+			if end := m.readNumber(at); end > at {
 				at = end
 				continue
 			}
@@ -157,37 +153,6 @@ func (m *Matcher) readLabel(at int32) int32 {
 		return at
 	}
 	return m.readNumber(at)
-}
-
-// readCounted is readNumber for the commonest atoms, 3栋 or a last 501, in a third of the time.
-func (m *Matcher) readCounted(start int32) int32 {
-	chars := m.text.Chars
-	marks, count := m.text.Marks[:len(chars)], len(m.atoms)
-	end, value := int(start)+1, label(chars[start]-'0')
-	for ; uint(end) < uint(len(chars)) && segment.IsDigit(chars[end]) && marks[end]&(segment.Gap|segment.Seam) == 0; end++ {
-		value = value*10 + label(chars[end]-'0')
-	}
-	if chars[start] > '9' || end-int(start) > longestLabel || count > 0 && m.atoms[count-1].counter == bare {
-		return start
-	}
-	labelEnd, kind := int32(end), bare
-	if uint(end) < uint(len(chars)) {
-		id, length := m.local.Longest(chars[end:])
-		w := &m.words[id]
-		if w.counter == noCounter || w.class&lexical != 0 || chars[end]-'0' <= 'Z'-'0' || (marks[end]|marks[end+min(length-1, 1)])&segment.Gap != 0 {
-			return start
-		}
-		after := &m.spots[end]
-		after.counter, after.counterLength = w.counter, uint8(length)
-		end, kind = end+length, w.counter
-	} else if end-int(start) < 3 {
-		return start // it may be the 1 of 15号-1
-	}
-	m.atoms, m.tokens = append(m.atoms, atom{}), append(m.tokens, token{item: int32(count)})
-	a := &m.atoms[count]
-	a.span, a.labelEnd, a.label, a.onFloor, a.counter = span{start, int32(end)}, labelEnd, value, noLabel, kind
-	m.setRole(a.span, numberRole)
-	return a.end
 }
 
 // readNumber reads the atom or the phone number at a position and returns its
